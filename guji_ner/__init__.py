@@ -1,0 +1,37 @@
+"""Named entities in Classical Chinese. Names load on first use, so importing this needs no torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .configuration import RobertaForBMESTaggingConfig
+    from .errors import GujiNerError
+    from .evaluation.metric import EntityMetric
+    from .hub.tokenizer import character_tokenizer
+    from .modeling import RobertaForBMESTagging
+    from .training.run import train
+
+__version__ = "0.1.0"
+__all__ = [
+    "EntityMetric",
+    "GujiNerError",
+    "RobertaForBMESTagging",
+    "RobertaForBMESTaggingConfig",
+    "character_tokenizer",
+    "train",
+]
+
+_HOMES = {
+    "EntityMetric": "evaluation.metric",
+    "GujiNerError": "errors",
+    "RobertaForBMESTagging": "modeling",
+    "RobertaForBMESTaggingConfig": "modeling",  # which registers the Auto classes
+    "character_tokenizer": "hub.tokenizer",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

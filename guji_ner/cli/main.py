@@ -1,0 +1,59 @@
+"""The `guji-ner` command."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import GujiNerError
+from . import convert, push, score, tag, train
+
+COMMANDS = {"train": train, "tag": tag, "score": score, "convert": convert, "push": push}
+
+logger = logging.getLogger("guji_ner")
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        return level + record.getMessage()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="guji-ner", description="Entities in Classical Chinese.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        about = module.__doc__
+        module.configure(
+            commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        )
+    options, rest = parser.parse_known_args(argv)
+    if rest and not hasattr(options, "trainer_flags"):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    options.trainer_flags = rest
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    try:
+        COMMANDS[options.command].run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (GujiNerError, OSError) as error:
+        logger.error("%s", error)
+        return 1
+    except KeyboardInterrupt:
+        logger.error("interrupted")
+        return 130
+    finally:
+        logger.removeHandler(handler)
+    return 0

@@ -1,0 +1,75 @@
+"""Train a tagger. Any flag of transformers.TrainingArguments can be added."""
+
+import os
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from ..corpus.formats import LABELLED_FORMATS
+from ..errors import GujiNerError
+from ..evaluation.report import score_report
+from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
+from .options import add_source_format
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_training_flags(parser)
+    parser.add_argument(
+        "--dev", nargs="+", type=Path, metavar="FILE", help="default: a seeded split"
+    )
+    parser.add_argument("--recipe", default="default", choices=list(RECIPES))
+    parser.add_argument("--output", "--output_dir", required=True, type=Path, metavar="DIR")
+    parser.add_argument("--overwrite", action="store_true", help="replace a model in --output")
+    parser.add_argument("--license", default="unknown", help="of the weights, for the model card")
+
+
+def add_training_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--train", required=True, nargs="+", action="extend", type=Path, metavar="FILE",
+        help="column files or JSON Lines, gzipped or not",
+    )  # fmt: skip
+    add_source_format(parser, LABELLED_FORMATS)
+    parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
+    group = parser.add_argument_group("settings, which override the recipe")
+    for setting in fields(Settings):
+        action = {"action": BooleanOptionalAction} if setting.type is bool else {}
+        flag = "--" + setting.name.replace("_", "-")
+        group.add_argument(flag, default=SUPPRESS, **{**action, **setting.metadata})
+    parser.set_defaults(trainer_flags=[])
+
+
+def overrides(options: Namespace) -> dict[str, Any]:
+    """The settings and TrainingArguments that were typed, and no defaults."""
+    from transformers import HfArgumentParser, TrainingArguments
+
+    parser = HfArgumentParser(TrainingArguments, allow_abbrev=False, usage=SUPPRESS)  # type: ignore[arg-type]
+    for action in parser._actions:
+        action.default = SUPPRESS
+        if action.dest == "resume_from_checkpoint":
+            action.nargs, action.const = "?", "true"
+    typed, unknown = parser.parse_known_args(options.trainer_flags)
+    if unknown:
+        raise GujiNerError(
+            f"neither a flag of this command nor of TrainingArguments: {' '.join(unknown)}"
+        )
+    ours = {f.name: getattr(options, f.name) for f in fields(Settings) if hasattr(options, f.name)}
+    return ours | vars(typed)
+
+
+def run(options: Namespace) -> None:
+    from ..training.run import train
+
+    scores = train(
+        options.train,
+        options.output,
+        dev=options.dev,
+        backbone=options.backbone,
+        recipe=options.recipe,
+        format=options.source_format,
+        license=options.license,
+        overwrite=options.overwrite,
+        **overrides(options),
+    )
+    if scores and os.environ.get("RANK", "0") == "0":
+        print(score_report(scores))

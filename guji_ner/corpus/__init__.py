@@ -1,0 +1,1 @@
+"""The document type, and one reader and writer for each format."""

@@ -1,0 +1,91 @@
+"""A document is its text and its spans, in code points, end exclusive."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..characters import visible
+from ..errors import GujiNerError
+from ..tags import OUTSIDE, read_runs
+
+
+@dataclass(frozen=True, order=True)
+class Span:
+    start: int
+    end: int
+    label: str
+    extra: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+class BrokenRun(NamedTuple):
+    """Tags that form no entity. They are kept, by offset, to be counted and written back."""
+
+    start: int
+    end: int
+    tags: Mapping[int, str]
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    spans: tuple[Span, ...] = ()
+    broken: tuple[BrokenRun, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    source: str = field(default="<text>", compare=False)
+    line: int = field(default=1, compare=False)
+    line_ends: Sequence[int] = field(default=(), compare=False)
+    """Where the text moves on to the next line of its file, as in a column file."""
+
+    def where(self, offset: int = 0) -> str:
+        return f"{self.source}:{self.line + bisect_right(self.line_ends, offset)}"
+
+    def checked(self) -> "Document":
+        """With its spans in order, or an error if BMES tags cannot express them."""
+        spans = tuple(sorted(self.spans))
+        for span in spans:
+            if not 0 <= span.start < span.end <= len(self.text):
+                problem = f"is empty or outside the text, which has {len(self.text)} characters"
+            elif not visible(self.text[span.start : span.end]):
+                problem = "holds only whitespace"
+            elif span.label == OUTSIDE or span.label.split() != [span.label]:
+                problem = f"has the label {span.label!r}; a type is one word, other than O"
+            else:
+                continue
+            raise GujiNerError(f"{self.where(span.start)}: span {span.start}-{span.end} {problem}")
+        for first, second in pairwise(spans):
+            if second.start < first.end:
+                raise GujiNerError(
+                    f"{self.where(second.start)}: spans {first.start}-{first.end} ({first.label}) "
+                    f"and {second.start}-{second.end} ({second.label}) overlap"
+                )
+        return replace(self, spans=spans)
+
+
+def read_tags(
+    tags: Sequence[str], offsets: Sequence[Sequence[int]] | NDArray[np.int64]
+) -> tuple[tuple[Span, ...], tuple[BrokenRun, ...]]:
+    """What BMES tags say, given the start and end in the text of each."""
+    spans, broken = [], []
+    for run in read_runs(tags):
+        start, end = int(offsets[run.start][0]), int(offsets[run.end - 1][1])
+        if run.whole:
+            spans.append(Span(start, end, run.label))
+        else:
+            kept = {int(offsets[at][0]): tags[at] for at in range(run.start, run.end)}
+            broken.append(BrokenRun(start, end, kept))
+    return tuple(spans), tuple(broken)
+
+
+def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int]:
+    """The first and past-the-last of the positions, starting at `starts`, that lie in `part`."""
+    first, last = np.searchsorted(starts, (part.start, part.end))
+    return int(first), int(last)
+
+
+def entity_types(documents: Iterable[Document]) -> list[str]:
+    return sorted({span.label for document in documents for span in document.spans})

@@ -1,0 +1,50 @@
+"""Scores as Markdown tables, aligned so that they also read well in a terminal."""
+
+from collections.abc import Sequence
+
+from .scores import Scores
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.2f}"
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> str:
+    """The first `text_columns` are aligned left, and the figures after them right."""
+    cells = [[escape(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * (w - 1) + "-:"[i >= text_columns] for i, w in enumerate(widths)])
+    aligned = (
+        (c.ljust(widths[i]) if i < text_columns else c.rjust(widths[i]) for i, c in enumerate(row))
+        for row in cells
+    )
+    return "\n".join(f"| {' | '.join(row)} |" for row in aligned)
+
+
+def escape(text: str) -> str:
+    """Keep a user's type or file name from being read as Markdown or HTML."""
+    return "".join(f"\\{c}" if c in "\\`*[]<>|&" else c for c in " ".join(text.splitlines()))
+
+
+def figures_table(heading: str, rows: Sequence[tuple[str, Scores]]) -> str:
+    return table(
+        [heading, "Precision", "Recall", "F1", "Gold", "Predicted"],
+        [
+            [
+                name,
+                *(percent(s[k]) for k in ("precision", "recall", "f1")),
+                s["gold"],
+                s["predicted"],
+            ]
+            for name, s in rows
+        ],
+    )
+
+
+def score_report(scores: Scores) -> str:
+    broken = scores["ill_formed"]
+    return (
+        figures_table("Type", [*scores["per_type"].items(), ("all", scores)])
+        + f"\n\nIll-formed runs, counted as no entity: {broken['predicted']} predicted, "
+        f"{broken['gold']} in the gold."
+    )

@@ -1,0 +1,1 @@
+"""The saved folder: tokenizer, model card, loading and upload."""

@@ -1,0 +1,82 @@
+"""The model card, filled from a training run."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from ..configuration import RobertaForBMESTaggingConfig
+from ..evaluation.report import escape, score_report, table
+from ..evaluation.scores import Scores
+from ..routing import TASK
+
+# Never taken from the corpus, whose licence may forbid publishing it.
+EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
+_SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a run did. It is saved beside the card as training.json."""
+
+    backbone: str
+    backbone_is_local: bool
+    data: dict[str, Any]
+    settings: dict[str, Any]
+    kept_epoch: float
+    chosen_by_dev: bool
+    history: list[dict[str, float]]
+    scores: Scores | None
+    versions: dict[str, str]
+
+
+def build_card(
+    config: RobertaForBMESTaggingConfig, training: Training, folder: Path, license: str
+) -> ModelCard:
+    name = folder.resolve().name
+    results = [
+        EvalResult(
+            task_type=TASK,
+            task_name="Named Entity Recognition",
+            dataset_type="custom",
+            dataset_name=training.data["dev"],
+            dataset_split="validation",
+            metric_type=metric,
+            metric_value=training.scores[metric],
+        )
+        for metric in ("precision", "recall", "f1")
+        if training.scores
+    ]
+    metadata = ModelCardData(
+        language=["lzh"],
+        license=license,
+        library_name="transformers",
+        pipeline_tag=TASK,
+        # The Hub accepts only its own repositories here.
+        base_model=None if training.backbone_is_local else training.backbone,
+        tags=["guji-ner", "named-entity-recognition", "classical-chinese"],
+        metrics=["precision", "recall", "f1"],
+        model_name=name,
+        eval_results=results or None,
+        widget=[{"text": text} for text in EXAMPLES],
+    )
+    settings = [[key, json.dumps(v, ensure_ascii=False)] for key, v in training.settings.items()]
+    return ModelCard.from_template(
+        metadata,
+        template_path=str(Path(__file__).with_name("card.md.jinja")),
+        name=escape(name),
+        config=config,
+        training=training,
+        markdown=escape,
+        location=json.dumps(folder.as_posix(), ensure_ascii=False),
+        example=EXAMPLES[0],
+        report=training.scores and score_report(training.scores),
+        settings=table(["Setting", "Value"], settings, text_columns=2),
+    )
+
+
+def point_snippet_at(card: str, repo_id: str) -> str:
+    return _SNIPPET_MODEL.sub(lambda _: json.dumps(repo_id), card)

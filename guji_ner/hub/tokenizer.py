@@ -1,0 +1,55 @@
+"""A tokenizer that gives one id for each position, built from a backbone's vocabulary."""
+
+import json
+import os
+from pathlib import Path
+
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+from ..characters import SKIPPED
+from ..errors import GujiNerError
+
+_ROLES = ("unk_token", "pad_token", "cls_token", "sep_token", "mask_token")
+
+
+def character_tokenizer(backbone: str | os.PathLike[str]) -> PreTrainedTokenizerFast:
+    """The backbone's ids, with no word pieces, no whitespace, and a literal [SEP] left as text."""
+    original = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False)
+    vocabulary = original.get_vocab()
+    if not any(len(token) == 1 and "\u4e00" <= token <= "\u9fff" for token in vocabulary):
+        raise GujiNerError(
+            f"the tokenizer of {backbone} is missing or has no Chinese characters; "
+            "choose a backbone with one token for each character"
+        )
+    special = {role: token for role in _ROLES if (token := getattr(original, role))}
+    first, last = special["cls_token"], special["sep_token"]
+
+    steps: list[normalizers.Normalizer] = [normalizers.Replace(Regex(SKIPPED.pattern), "")]
+    if original.tokenize("A") == ["a"]:
+        # İ alone would become two characters.
+        steps += [normalizers.Replace("İ", "I"), normalizers.Lowercase()]
+    backend = Tokenizer(models.WordLevel(vocabulary, unk_token=special["unk_token"]))
+    backend.normalizer = normalizers.Sequence(steps)
+    backend.pre_tokenizer = pre_tokenizers.Split(Regex("."), behavior="isolated")
+    backend.post_processor = processors.TemplateProcessing(
+        single=[first, "$A", last],
+        special_tokens=[(first, vocabulary[first]), (last, vocabulary[last])],
+    )
+    backend.decoder = decoders.Fuse()
+    return PreTrainedTokenizerFast(
+        tokenizer_object=backend,
+        model_max_length=original.model_max_length,
+        model_input_names=["input_ids", "attention_mask"],
+        split_special_tokens=True,
+        **special,
+    )
+
+
+def save_tokenizer(tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
+    """Save under the one class name that transformers 4 and 5 both know."""
+    tokenizer.save_pretrained(folder)
+    path = folder / "tokenizer_config.json"
+    config = json.loads(path.read_text("utf-8"))
+    config |= {"tokenizer_class": "PreTrainedTokenizerFast", "split_special_tokens": True}
+    path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", "utf-8")

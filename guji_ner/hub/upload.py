@@ -1,0 +1,90 @@
+"""Publishing a model folder to the Hub in one commit."""
+
+import logging
+import shutil
+import subprocess
+import sys
+import tempfile
+from fnmatch import fnmatch
+from pathlib import Path
+
+from huggingface_hub import CommitOperationAdd, HfApi, ModelCard, get_token
+from huggingface_hub.utils import validate_repo_id
+from transformers.dynamic_module_utils import get_relative_import_files
+
+from ..errors import GujiNerError, explained
+from .card import EXAMPLES, point_snippet_at
+
+logger = logging.getLogger(__name__)
+
+CARD = "README.md"
+_REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json", "modeling.py", CARD)
+# Named one by one, so that no checkpoint, pickle or corpus left in the folder can slip in.
+_OPTIONAL = (
+    "model*.safetensors",
+    "model.safetensors.index.json",
+    "special_tokens_map.json",
+    "training.json",
+    "LICENSE*",
+)
+_LOAD = """
+import sys, transformers
+ner = transformers.pipeline("token-classification", model=sys.argv[1], trust_remote_code=True, device="cpu")
+ner(sys.argv[2])
+"""
+
+
+def files_to_publish(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise GujiNerError(f"{folder}: there is no such folder")
+    if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
+        raise GujiNerError(f"{folder} is not a whole model: it lacks {', '.join(missing)}")
+    with explained(f"{folder} is not a whole model"):
+        code = [Path(name).name for name in get_relative_import_files(folder / "modeling.py")]
+    files = []
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and any(fnmatch(path.name, p) for p in (*_REQUIRED, *_OPTIONAL, *code)):
+            files.append(path)
+        else:
+            logger.info("left out: %s", path.name)
+    return files
+
+
+def check_loads(folder: Path, files: list[Path]) -> None:
+    """Tag with only these files and their own code, in a new process, as a downloader would."""
+    logger.info("checking that %s loads", folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "model")
+        copy.mkdir()
+        for path in files:
+            shutil.copyfile(path, copy / path.name)
+        command = [sys.executable, "-X", "utf8", "-c", _LOAD, str(copy), EXAMPLES[0]]
+        run = subprocess.run(command, cwd=scratch, capture_output=True, encoding="utf-8")
+    if run.returncode:
+        cause = (run.stderr.strip() or f"exit status {run.returncode}").splitlines()[-1]
+        raise GujiNerError(f"{folder} does not load: {cause.replace(str(copy), str(folder))}")
+    with explained(f"{folder / CARD} is not a valid model card"):
+        ModelCard.load(folder / CARD)
+
+
+def publish(folder: Path, repo_id: str, *, private: bool, dry_run: bool) -> list[str]:
+    """Lines for the user: the files that would go, or the commit's address."""
+    with explained(f"{repo_id!r} cannot name a repository"):
+        validate_repo_id(repo_id)
+    files = files_to_publish(folder)
+    if not dry_run and not get_token():
+        raise GujiNerError("no Hugging Face token: run `hf auth login` or set HF_TOKEN")
+    check_loads(folder, files)
+    if dry_run:
+        return [f"{path.name}\t{path.stat().st_size} bytes" for path in files]
+
+    api = HfApi()
+    with explained(f"cannot upload to {repo_id}", "Check the name and that the token may write"):
+        repo_id = api.create_repo(repo_id, private=private or None, exist_ok=True).repo_id
+        # `private` is ignored for a repository that already exists.
+        if private and api.model_info(repo_id).private is False:
+            raise GujiNerError(f"{repo_id} exists and is public; make it private on the Hub first")
+        card = point_snippet_at((folder / CARD).read_text("utf-8"), repo_id).encode()
+        additions = [CommitOperationAdd(p.name, card if p.name == CARD else p) for p in files]
+        commit = api.create_commit(repo_id, additions, commit_message="Upload guji-ner model")
+    return [commit.commit_url]

@@ -1,0 +1,1 @@
+"""Recipes, batching and the Trainer."""

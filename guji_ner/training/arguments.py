@@ -1,0 +1,94 @@
+"""TrainingArguments that suit this model and this machine, or a refusal."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import TrainingArguments
+
+from ..errors import GujiNerError, explained
+
+METRICS = ("precision", "recall", "f1")
+_REFUSED = {
+    "label_smoothing_factor": "it bypasses the model's loss, so the CRF would never train",
+    "push_to_hub": "it uploads pickled checkpoints; use push_to_hub.py on the finished folder",
+    "output_dir": "the folder is given as output",
+    "train_sampling_strategy": "batches are always grouped by length, in a way that resumes exactly",
+}
+
+
+def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -> TrainingArguments:
+    if unknown := sorted(set(chosen) - {field.name for field in fields(TrainingArguments)}):
+        raise GujiNerError(f"unknown settings: {', '.join(unknown)}")
+    for name, reason in _REFUSED.items():
+        if chosen.get(name):
+            raise GujiNerError(f"{name} cannot be used: {reason}")
+    metric = chosen.get("metric_for_best_model", "f1")
+    if metric.removeprefix("eval_") not in METRICS:
+        raise GujiNerError(f"metric_for_best_model must be one of {', '.join(METRICS)}")
+
+    # Left unset on a machine with no accelerator, two processes train two separate models.
+    use_cpu = chosen.get("use_cpu", not torch.accelerator.is_available())
+    values: dict[str, Any] = {
+        "use_cpu": use_cpu,
+        "eval_strategy": "steps" if "eval_steps" in chosen else "epoch",
+        "save_strategy": "steps" if "save_steps" in chosen else "epoch",
+        "save_total_limit": None if keeps_checkpoints(chosen) else 1,
+        "logging_steps": 50,
+        "disable_tqdm": False,
+        "report_to": "none",
+        "dataloader_pin_memory": not use_cpu,
+        "ddp_find_unused_parameters": False,
+        **chosen,
+        **mixed_precision(chosen, cuda=not use_cpu and torch.cuda.is_available()),
+        "output_dir": str(output),
+        "metric_for_best_model": metric if has_dev else None,
+        "remove_unused_columns": False,
+        # The run loads the best checkpoint itself, which frees saving from evaluation's schedule.
+        "load_best_model_at_end": False,
+    }
+    if not has_dev:
+        values["eval_strategy"] = "no"
+    with explained("bad training arguments"):
+        arguments = TrainingArguments(**values)
+    for name in ("per_device_train_batch_size", "gradient_accumulation_steps"):
+        if getattr(arguments, name) < 1:
+            raise GujiNerError(f"{name} must be at least 1")
+    if arguments.num_train_epochs <= 0 and arguments.max_steps <= 0:
+        raise GujiNerError("num_train_epochs must be more than 0")
+    if not arguments.learning_rate >= 0:
+        raise GujiNerError("learning_rate must not be negative")
+    _require_all_processes(arguments.world_size)
+    return arguments
+
+
+def keeps_checkpoints(chosen: Mapping[str, Any]) -> bool:
+    """Checkpoints outlive the run only for someone who has said how they want them."""
+    return any(name in chosen for name in ("save_strategy", "save_steps", "save_total_limit"))
+
+
+def mixed_precision(chosen: Mapping[str, Any], cuda: bool) -> dict[str, bool]:
+    """On a GPU, bf16 where it is native and else fp16, unless chosen. On a CPU, never fp16."""
+    fp16, bf16 = bool(chosen.get("fp16")), bool(chosen.get("bf16"))
+    launcher_chose = os.environ.get("ACCELERATE_MIXED_PRECISION", "no") != "no"
+    if cuda and not launcher_chose and not {"fp16", "bf16"} & set(chosen):
+        bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+        fp16 = not bf16
+    return {"fp16": fp16 and cuda and not bf16, "bf16": bf16}
+
+
+def _require_all_processes(running: int) -> None:
+    asked = int(os.environ.get("WORLD_SIZE", running))
+    # `accelerate launch --cpu --num_processes 2` names a meeting place, then starts one process.
+    launched_alone = "WORLD_SIZE" not in os.environ and {
+        "ACCELERATE_USE_CPU",
+        "MASTER_ADDR",
+    } <= set(os.environ)
+    if asked != running or (launched_alone and running == 1):
+        raise GujiNerError(
+            "several processes were asked for, but this one would train alone; use `accelerate "
+            "launch --multi_gpu --num_processes N`, which also works on CPUs, and not --cpu"
+        )

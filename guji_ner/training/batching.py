@@ -1,0 +1,90 @@
+"""Sentences as tensors, in an order that depends only on the seed and the epoch."""
+
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import Dataset, Sampler
+
+from ..characters import CharacterIds, positions, visible
+from ..corpus.document import Document, covered
+from ..tags import IGNORED, write_tags
+
+FILLER = -1
+"""The index of an empty sentence, which evens out the processes' last batch and adds no loss."""
+
+_BATCHES_SORTED_TOGETHER = 50
+
+Example = dict[str, list[int]]
+
+
+class Examples(Dataset[Example]):
+    def __init__(
+        self, sentences: Sequence[Document], ids: CharacterIds, tag_ids: Mapping[str, int]
+    ) -> None:
+        self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
+        self.rows = [_encode(s, ids, tag_ids) for s in (*sentences, Document(""))]
+
+    def __len__(self) -> int:
+        return len(self.rows) - 1
+
+    def __getitem__(self, index: int) -> Example:
+        return self.rows[index]
+
+    def lengths(self) -> list[int]:
+        return [len(row["input_ids"]) for row in self.rows[:FILLER]]
+
+    def collate(self, batch: list[Example]) -> dict[str, Tensor]:
+        return {
+            key: pad_sequence([torch.tensor(row[key]) for row in batch], True, value)
+            for key, value in self.padding.items()
+        }
+
+
+def _encode(sentence: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -> Example:
+    starts = positions(sentence.text)[:, 0].copy()
+    tags = write_tags(len(starts), ((*covered(starts, s), s.label) for s in sentence.spans))
+    labels = [tag_ids[tag] for tag in tags]
+    for run in sentence.broken:  # what the labeller meant is unknown, so it is not taught as O
+        for at in range(*covered(starts, run)):
+            labels[at] = IGNORED
+    input_ids = ids.encode(visible(sentence.text))
+    return {
+        "input_ids": input_ids,
+        "attention_mask": [1] * len(input_ids),
+        "labels": [IGNORED, *labels, IGNORED],
+    }
+
+
+class LengthSampler(Sampler[int]):
+    """Sentences of like length, `per_update` at a time, however devices and steps share them."""
+
+    def __init__(
+        self,
+        lengths: Sequence[int],
+        per_update: int,
+        multiple_of: int,
+        seed: int,
+        epoch: Callable[[], int],
+    ) -> None:
+        self.lengths, self.per_update, self.seed, self.epoch = lengths, per_update, seed, epoch
+        # Without fillers, accelerate evens out the last batch by repeating real sentences.
+        self.fillers = -len(lengths) % multiple_of
+
+    def __len__(self) -> int:
+        return len(self.lengths) + self.fillers
+
+    def __iter__(self) -> Iterator[int]:
+        generator = random.Random(f"{self.seed}/{self.epoch()}")
+        order = generator.sample(range(len(self.lengths)), len(self.lengths))
+        size = self.per_update
+        remainder, order = order[: len(order) % size], order[len(order) % size :]
+        batches = []
+        for start in range(0, len(order), pool_size := size * _BATCHES_SORTED_TOGETHER):
+            pool = sorted(order[start : start + pool_size], key=self.lengths.__getitem__)
+            batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+        generator.shuffle(batches)
+        batches += [remainder, [FILLER] * self.fillers]
+        return (index for batch in batches for index in batch)

@@ -1,0 +1,100 @@
+"""From the user's corpora to sentences for training and for development."""
+
+import logging
+import os
+import random
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..characters import positions, visible
+from ..corpus.dataset import SOURCE, read_dataset
+from ..corpus.document import BrokenRun, Document, Span, covered
+from ..corpus.formats import read_labelled, require_text, warn_of_broken_runs
+from ..errors import GujiNerError
+from ..windows import sentences
+
+logger = logging.getLogger(__name__)
+
+
+def read_corpora(corpora: Any, form: str | None = None) -> list[Document]:
+    """A path or a `datasets.Dataset`, or a list of them."""
+    documents = []
+    for corpus in corpora if isinstance(corpora, list | tuple) else [corpora]:
+        if isinstance(corpus, str | os.PathLike):
+            documents += read_labelled(Path(corpus), form)
+        else:
+            documents += require_text(read_dataset(corpus), SOURCE)
+    warn_of_broken_runs(documents)
+    return require_text(documents, "no file or Dataset was given")
+
+
+def source_names(documents: Sequence[Document]) -> list[str]:
+    return list(dict.fromkeys(Path(document.source).name for document in documents))
+
+
+def cut(
+    document: Document, sentence_ends: str, closing_marks: str, window: int | None = None
+) -> Iterator[Document]:
+    """Sentences, and even parts of those longer than `window`. No cut falls inside an entity."""
+    starts = positions(document.text)[:, 0].copy()
+    inside = np.zeros(len(starts) + 1, dtype=bool)  # a cut before this position splits an entity
+    for span in document.spans:
+        first, last = covered(starts, span)
+        inside[first + 1 : last] = True
+        if window and last - first > window:
+            raise GujiNerError(
+                f"{document.where(span.start)}: an entity of {last - first} characters does not "
+                f"fit the window of {window}; correct it or raise --window"
+            )
+
+    bounds = [0, *starts[1:].tolist(), len(document.text)]
+    start = 0
+    for _, end in sentences(visible(document.text), sentence_ends, closing_marks):
+        while start < end and not inside[end]:
+            stop = end
+            if window and end - start > window:
+                even = start + ceil((end - start) / ceil((end - start) / window))
+                free = (at for at in range(start + 1, start + window + 1) if not inside[at])
+                stop = min(free, key=lambda at: abs(at - even))
+            yield _part(document, bounds[start], bounds[stop], starts[start:stop])
+            start = stop
+
+
+def _part(document: Document, start: int, end: int, starts: Any) -> Document:
+    """The text `start:end`, with the spans whose first position is among `starts`."""
+    first, last = (bisect_left(document.spans, at, key=lambda s: s.end - 1) for at in (start, end))
+    nearby = document.spans[first : last + 1]
+    spans = tuple(
+        Span(max(span.start - start, 0), min(span.end, end) - start, span.label)
+        for span in nearby
+        if len(range(*covered(starts, span)))
+    )
+    broken = tuple(
+        BrokenRun(max(run.start - start, 0), min(run.end, end) - start, {})
+        for run in document.broken
+        if run.start < end and run.end > start
+    )
+    return Document(document.text[start:end], spans, broken, source=document.source)
+
+
+def hold_out(
+    pieces: Sequence[Document], fraction: float, seed: int
+) -> tuple[list[Document], list[Document]]:
+    """A random split in which copies of one sentence stay on the same side."""
+    texts = list(dict.fromkeys(visible(piece.text) for piece in pieces))
+    if len(texts) < 2:
+        raise GujiNerError(
+            f"{pieces[0].source}: one sentence cannot be split into train and dev; "
+            "pass --dev FILE or --dev-fraction 0"
+        )
+    count = min(max(1, round(fraction * len(texts))), len(texts) - 1)
+    held = set(random.Random(seed).sample(texts, count))
+    return (
+        [piece for piece in pieces if visible(piece.text) not in held],
+        [piece for piece in pieces if visible(piece.text) in held],
+    )

@@ -1,0 +1,83 @@
+"""The output folder through a run: claimed, checkpointed, resumed, and filled at the very end."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import GujiNerError
+from ..outputs import output_file
+
+_MARKER = "unfinished.json"
+_STAGING = ".staging"
+
+
+class RunFolder:
+    """While a run is unfinished, a marker in its folder says what it was asked to do."""
+
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        self.path, self.overwrite, self._marker = path, overwrite, path / _MARKER
+        if path.exists() and not path.is_dir():
+            raise GujiNerError(f"{path} is a file; the output must be a folder")
+
+    def check_free(self) -> None:
+        taken = self.path.is_dir() and any(self.path.iterdir()) and not self._marker.exists()
+        if taken and not self.overwrite:
+            raise GujiNerError(f"{self.path} is not empty; choose another or pass --overwrite")
+
+    def continues(self, request: dict[str, Any]) -> bool:
+        """Whether the folder holds an unfinished run of this very request."""
+        if not self._marker.exists():
+            return False
+        earlier, now = json.loads(self._marker.read_text("utf-8")), json.loads(json.dumps(request))
+        changed = sorted(key for key in earlier | now if earlier.get(key) != now.get(key))
+        if changed and self._checkpoints() and not self.overwrite:
+            raise GujiNerError(
+                f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat its "
+                "command to resume it, or pass --overwrite to start again"
+            )
+        return not changed
+
+    def claim(self, request: dict[str, Any], keep_checkpoints: bool) -> None:
+        if not keep_checkpoints:
+            self._remove_checkpoints()
+        with output_file(self._marker, overwrite=True) as stream:
+            json.dump(request, stream, indent=2, ensure_ascii=False)
+
+    def last_checkpoint(self, processes: int) -> Path | None:
+        """The latest that was written to the end: a kill can cut one short."""
+        for checkpoint in reversed(self._checkpoints()):
+            try:
+                json.loads((checkpoint / "trainer_state.json").read_bytes())  # written last
+            except (OSError, ValueError):
+                continue
+            if len(list(checkpoint.glob("rng_state*.pth"))) >= processes:
+                return checkpoint
+        return None
+
+    @contextmanager
+    def finishing(self, keep_checkpoints: bool) -> Iterator[Path]:
+        """A place to write the model. It replaces an earlier one only once it is all there."""
+        staging = self.path / _STAGING
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        yield staging
+        # Without config.json nothing loads, so old and new files are never read together.
+        (self.path / "config.json").unlink(missing_ok=True)
+        for file in sorted(staging.iterdir(), key=lambda file: file.name == "config.json"):
+            file.replace(self.path / file.name)
+        staging.rmdir()
+        self._marker.unlink()
+        if not keep_checkpoints:
+            self._remove_checkpoints()
+
+    def _checkpoints(self) -> list[Path]:
+        found = (p for p in self.path.glob("*") if re.fullmatch(r"checkpoint-\d+", p.name))
+        return sorted(found, key=lambda path: int(path.name.partition("-")[2]))
+
+    def _remove_checkpoints(self) -> None:
+        for checkpoint in self._checkpoints():
+            shutil.rmtree(checkpoint)

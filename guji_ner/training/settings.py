@@ -1,0 +1,65 @@
+"""What a run is asked to do: a recipe, overridden by the caller. Importing this needs no torch."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import GujiNerError
+from ..tags import DECODINGS
+from ..windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
+
+DEFAULT_BACKBONE = "hsc748NLP/GujiRoBERTa_jian_fan"
+RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
+    Path(__file__).with_name("recipes.toml").read_text("utf-8")
+)
+
+
+def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
+    return field(default=default, metadata={"help": help, **argparse_options})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that is not a TrainingArguments field. Each is also a flag of `guji-ner train`."""
+
+    head: str = _setting("crf", "what scores the tags", choices=("crf", "softmax"))
+    bilstm: bool = _setting(False, "put a BiLSTM after the encoder")
+    decoding: str = _setting("constrained", "the decoding saved with the model", choices=DECODINGS)
+    loss: str = _setting(
+        "plain", "normalise over all paths or legal ones", choices=("plain", "legal")
+    )
+    encoder_layers: int | None = _setting(
+        None, "keep only the first N layers", type=int, metavar="N"
+    )
+    dropout: float = _setting(0.1, "the rate of every dropout", type=float, metavar="RATE")
+    sentence_ends: str = _setting(SENTENCE_ENDS, "cut text after these", metavar="MARKS")
+    closing_marks: str = _setting(CLOSING_MARKS, "keep these with a sentence end", metavar="MARKS")
+    window: int = _setting(WINDOW, "the most characters read at once", type=int, metavar="N")
+    dev_fraction: float = _setting(
+        0.1, "the share of sentences held out when there is no --dev", type=float, metavar="SHARE"
+    )
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, choices = getattr(self, setting.name), setting.metadata.get("choices")
+            if choices and value not in choices:
+                raise GujiNerError(
+                    f"{setting.name} must be one of {', '.join(choices)}, not {value!r}"
+                )
+        for name in ("dropout", "dev_fraction"):
+            if not 0 <= (value := getattr(self, name)) < 1:
+                raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
+        for name in ("window", "encoder_layers"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise GujiNerError(f"{name} must be at least 1, not {value}")
+
+
+def resolve(recipe: str, overrides: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """Our settings, and those meant for TrainingArguments."""
+    if recipe not in RECIPES:
+        raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
+    chosen = {**RECIPES[recipe], **overrides}
+    ours = {f.name: chosen.pop(f.name) for f in fields(Settings) if f.name in chosen}
+    return Settings(**ours), chosen

@@ -1,0 +1,73 @@
+"""Trainer, with batches by length and evaluation on whole documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from accelerate.utils import gather_object
+from transformers import Trainer, TrainerCallback, TrainingArguments
+
+from ..corpus.document import Document
+from ..evaluation.predictions import predict
+from ..evaluation.scores import Scores, score
+from .arguments import METRICS
+from .batching import Examples, LengthSampler
+
+
+class _SaveAfterEvaluating(TrainerCallback):
+    """Every evaluation is followed by a checkpoint, so that the best one can be kept."""
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        # Saved now, a checkpoint would be written twice, and resuming would skip its evaluation.
+        ends_epoch = float(state.epoch).is_integer() or control.should_training_stop
+        if ends_epoch and args.eval_strategy == "epoch":
+            control.should_save = False
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
+        control.should_save = args.save_strategy != "no"
+
+
+class TaggingTrainer(Trainer):
+    def __init__(
+        self,
+        model: Any,
+        tokenizer: Any,
+        arguments: TrainingArguments,
+        examples: Examples,
+        dev: Sequence[Document],
+    ) -> None:
+        super().__init__(
+            model=model,
+            args=arguments,
+            data_collator=examples.collate,
+            train_dataset=examples,
+            eval_dataset=dev or None,  # type: ignore[arg-type]
+            callbacks=[_SaveAfterEvaluating()],
+        )
+        self.characters, self.examples, self.dev = tokenizer, examples, dev
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> LengthSampler:
+        arguments = self.args
+        per_step = self._train_batch_size * arguments.world_size
+        return LengthSampler(
+            self.examples.lengths(),
+            per_update=per_step * arguments.gradient_accumulation_steps,
+            multiple_of=per_step if arguments.world_size > 1 else 1,
+            seed=arguments.seed if arguments.data_seed is None else arguments.data_seed,
+            epoch=lambda: int(self.state.epoch or 0),
+        )
+
+    def score_dev(self) -> Scores:
+        """Tag the dev documents exactly as the pipeline would, shared among the processes."""
+        show = self.is_local_process_zero() and not self.args.disable_tqdm
+        with self.accelerator.split_between_processes(list(self.dev)) as share:
+            predicted = list(predict(self.model, self.characters, share, show_progress=show))
+        return score(self.dev, gather_object(predicted))
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        scores = self.score_dev()
+        metrics = {f"eval_{name}": scores[name] for name in METRICS}
+        self.log(metrics)
+        self.control = self.callback_handler.on_evaluate(
+            self.args, self.state, self.control, metrics
+        )
+        return metrics
