@@ -226,7 +226,7 @@ class RobertaForBMESTagging(PreTrainedModel):
         if self.config.constrained_loss:
             lattice = lattice.legal()
         loss = lattice.loss(matches | ~known[:, :, None]).sum()
-        if loss.isinf():
+        if loss.isinf() and lattice.emissions.isfinite().all():
             raise ValueError(
                 "no path fits these labels: they break the BMES grammar under constrained_loss, "
                 "or use a tag that allowed_tags forbids; label such positions -100"

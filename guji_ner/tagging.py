@@ -162,9 +162,7 @@ class Tagger:
         ids, mask = _padded([torch.tensor(r.ids) for r in batch], self.ids.padding, self.device)
         emissions = self.model.emit(ids, mask.long())[0].float()
         if not emissions.isfinite().all():
-            raise ValueError(
-                "the model's scores are not finite: its training diverged or overflowed"
-            )
+            raise FloatingPointError("the model's scores are not finite: its training diverged")
         kept = [row[reading.keep] for row, reading in zip(emissions, batch, strict=True)]
         self.progress(sum(map(len, kept)))
         return kept

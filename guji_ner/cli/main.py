@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (GujiNerError, OSError) as error:
+    except (GujiNerError, OSError, FloatingPointError) as error:
         logger.error("%s", error)
         return 1
     except KeyboardInterrupt:

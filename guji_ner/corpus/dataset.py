@@ -16,10 +16,10 @@ def read_dataset(dataset: Any) -> list[Document]:
         raise GujiNerError(f"expected a path or one datasets.Dataset, not {type(dataset).__name__}")
     rows = enumerate(dataset.with_format(None), 1)
     if {"text", "spans"} <= set(columns):
-        return [jsonl.from_record(_spans_as_rows(row), SOURCE, n, True) for n, row in rows]
+        names = _class_names(dataset.features["spans"])
+        return [jsonl.from_record(_record(row, names), SOURCE, n, True) for n, row in rows]
     if {"tokens", "ner_tags"} <= set(columns):
-        tag_feature = getattr(dataset.features["ner_tags"], "feature", None)
-        names = dict(enumerate(getattr(tag_feature, "names", [])))
+        names = _class_names(dataset.features["ner_tags"])
         blocks = [_block(row, number, names) for number, row in rows]
         return list(conll.documents(blocks, SOURCE, one_token_a_line=False))
     raise GujiNerError(
@@ -27,12 +27,24 @@ def read_dataset(dataset: Any) -> list[Document]:
     )
 
 
-def _spans_as_rows(row: dict[str, Any]) -> dict[str, Any]:
-    """`datasets.Sequence` turns a list of objects into an object of lists."""
-    if isinstance(spans := row["spans"], dict):
-        rows = zip(*spans.values(), strict=True)
-        return {**row, "spans": [dict(zip(spans, values, strict=True)) for values in rows]}
-    return row
+def _class_names(feature: Any) -> dict[int, str]:
+    """The names of the ClassLabel within a list of tags or of spans, if there is one."""
+    if isinstance(feature, dict):
+        return _class_names(feature.get("label"))
+    if hasattr(feature, "feature"):
+        return _class_names(feature.feature)
+    return dict(enumerate(getattr(feature, "names", [])))
+
+
+def _record(row: dict[str, Any], names: dict[int, str]) -> dict[str, Any]:
+    spans = row["spans"]
+    if isinstance(spans, dict):  # `datasets.Sequence` makes a list of objects an object of lists
+        spans = [
+            dict(zip(spans, values, strict=True)) for values in zip(*spans.values(), strict=True)
+        ]
+    if names and spans:
+        spans = [{**span, "label": names.get(span["label"])} for span in spans]
+    return {**row, "spans": spans}
 
 
 def _block(row: dict[str, Any], number: int, names: dict[int, str]) -> conll.Block:

@@ -23,23 +23,23 @@ class RunFolder:
         if path.exists() and not path.is_dir():
             raise GujiNerError(f"{path} is a file; the output must be a folder")
 
-    def check_free(self) -> None:
-        taken = self.path.is_dir() and any(self.path.iterdir()) and not self._marker.exists()
-        if taken and not self.overwrite:
-            raise GujiNerError(f"{self.path} is not empty; choose another or pass --overwrite")
-
     def continues(self, request: dict[str, Any]) -> bool:
-        """Whether the folder holds an unfinished run of this very request."""
-        if not self._marker.exists():
-            return False
-        earlier, now = json.loads(self._marker.read_text("utf-8")), json.loads(json.dumps(request))
-        changed = sorted(key for key in earlier | now if earlier.get(key) != now.get(key))
-        if changed and self._checkpoints() and not self.overwrite:
-            raise GujiNerError(
-                f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat its "
-                "command to resume it, or pass --overwrite to start again"
+        """Whether an unfinished run of this very request is here. Other content is refused."""
+        if self._marker.exists():
+            earlier = json.loads(self._marker.read_text("utf-8"))
+            changed = sorted(
+                key for key in earlier | request if earlier.get(key) != request.get(key)
             )
-        return not changed
+            if not changed:
+                return True
+            if (self._checkpoints() or (self.path / "config.json").exists()) and not self.overwrite:
+                raise GujiNerError(
+                    f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat "
+                    "its command to resume it, or pass --overwrite to start again"
+                )
+        elif any(self.path.glob("*")) and not self.overwrite:
+            raise GujiNerError(f"{self.path} is not empty; choose another or pass --overwrite")
+        return False
 
     def claim(self, request: dict[str, Any], keep_checkpoints: bool) -> None:
         if not keep_checkpoints:

@@ -74,7 +74,6 @@ def train(
     shown = {key: value for key, value in shown.items() if not key.startswith(_INCIDENTAL)}
     shown = json.loads(json.dumps(shown | {"processes": arguments.world_size}, default=str))
     request = {**shown, "backbone": str(backbone), "data": _digest(documents, dev_documents)}
-    folder.check_free()
     continues = folder.continues(request)
 
     set_seed(arguments.seed)
@@ -112,6 +111,8 @@ def train(
     if best:
         load_model(model, Path(best, "model.safetensors"))
         kept_epoch = next(e["epoch"] for e in history if e["step"] == state.best_global_step)
+    if not all(parameter.isfinite().all() for parameter in model.parameters()):
+        raise FloatingPointError("the model's weights are not finite: its training diverged")
     scores = trainer.score_dev() if dev_documents else None
     trainer.accelerator.wait_for_everyone()
 

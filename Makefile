@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BACKBONE ?= google-bert/bert-base-chinese
+BIN := $(VENV)/bin
+
+.PHONY: setup demo test lint package
+
+setup: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Saved models must also tag under transformers 4.57. One test puts this folder first on its path.
+$(VENV)/transformers-4/.installed: | setup
+	$(BIN)/pip install --upgrade --no-deps --target $(@D) \
+		transformers==4.57.6 huggingface_hub==0.36.2 tokenizers==0.22.2
+	touch $@
+
+demo: setup
+	$(BIN)/python train.py --train examples/sample.jsonl --backbone $(BACKBONE) \
+		--encoder-layers 2 --num_train_epochs 12 --learning_rate 3e-4 --warmup_steps 0 \
+		--per_device_train_batch_size 8 --eval_strategy no --save_strategy no \
+		--output runs/demo --overwrite
+	$(BIN)/guji-ner tag --model runs/demo --text '元祐四年，蘇軾知杭州。王安石卒於江寧。'
+
+test: setup $(VENV)/transformers-4/.installed
+	GUJI_NER_TRANSFORMERS_4=$(VENV)/transformers-4 $(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+package: setup
+	.ci/check-package $(abspath $(VENV))

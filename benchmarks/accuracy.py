@@ -1,0 +1,58 @@
+"""Strict F1 of a saved model through `transformers.pipeline`, run as a downloader would run it.
+
+    python benchmarks/accuracy.py MODEL GOLD
+
+The pipeline runs in a process that cannot import guji_ner. It tags the file block by block, and
+again with all blocks joined into one string.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from guji_ner.corpus.document import Document, read_tags
+from guji_ner.corpus.formats import read_labelled
+from guji_ner.evaluation.report import percent, table
+from guji_ner.evaluation.scores import score
+
+TAG = """
+import json, sys
+sys.modules["guji_ner"] = None
+from transformers import pipeline
+ner = pipeline("token-classification", model=sys.argv[1], trust_remote_code=True)
+json.dump(ner(json.load(sys.stdin), aggregation_strategy="none", ignore_labels=[]), sys.stdout)
+"""
+
+
+def as_document(text: str, characters: list[dict[str, Any]]) -> Document:
+    """From each character's tag, so that an ill-formed run would be seen."""
+    offsets = [(character["start"], character["end"]) for character in characters]
+    return Document(text, *read_tags([character["entity"] for character in characters], offsets))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("gold", type=Path)
+    options = parser.parse_args()
+
+    gold = read_labelled(options.gold)
+    texts = [document.text for document in gold]
+    texts.append("".join(texts))
+    command = [sys.executable, "-c", TAG, options.model]
+    results = json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
+    *blocks, joined = map(as_document, texts, results)
+
+    rows = []
+    for name, predicted in ("block by block", blocks), ("one string", [joined]):
+        scores = score(gold, predicted)
+        shares = [percent(scores[key]) for key in ("precision", "recall", "f1")]
+        rows.append([name, *shares, scores["gold"], scores["ill_formed"]["predicted"]])
+    print(table(["Input", "Precision", "Recall", "F1", "Gold", "Ill-formed"], rows))
+
+
+if __name__ == "__main__":
+    main()

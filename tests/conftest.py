@@ -1,0 +1,62 @@
+"""Real tiny encoders, and one tagger that has learnt the sample by heart."""
+
+import os
+
+# Before anything reads them: no test reaches the network or sees a real token.
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
+os.environ.pop("HF_TOKEN", None)
+os.environ["OMP_NUM_THREADS"] = "1"  # faster for models this small
+
+import tempfile
+
+_HOME = tempfile.TemporaryDirectory()
+os.environ["HF_HOME"] = _HOME.name
+
+import pytest
+from helpers import LEARN_BY_HEART, SAMPLE, make_backbone
+from hypothesis import settings
+from transformers import pipeline
+
+from guji_ner import train
+from guji_ner.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    return make_backbone(tmp_path_factory.mktemp("bert"), "bert")
+
+
+@pytest.fixture(scope="session")
+def roberta_backbone(tmp_path_factory):
+    return make_backbone(tmp_path_factory.mktemp("roberta"), "roberta")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, backbone):
+    folder = tmp_path_factory.mktemp("runs") / "tiny"
+    scores = train(SAMPLE, folder, dev=SAMPLE, backbone=backbone, **LEARN_BY_HEART)
+    assert scores["f1"] == 1.0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def ner(trained):
+    return pipeline("token-classification", model=str(trained), device="cpu")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command, checks its exit status, and gives its output."""
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        returned = main([str(argument) for argument in arguments])
+        output = capsys.readouterr()
+        assert returned == status, output.err
+        return output
+
+    return run

@@ -1,0 +1,86 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "examples" / "sample.jsonl"
+RECORDS = [json.loads(line) for line in SAMPLE.read_text("utf-8").splitlines()]
+LEARN_BY_HEART = {
+    "num_train_epochs": 40,
+    "learning_rate": 1e-2,
+    "dropout": 0.0,
+    "eval_strategy": "no",
+    "save_strategy": "no",
+}
+# Put before a script, this makes the package as good as uninstalled.
+WITHOUT_PACKAGE = "import sys; sys.modules['guji_ner'] = None\n"
+
+
+def make_backbone(folder, kind):
+    """A masked language model as published: BERT, or RoBERTa with guwenbert's special ids."""
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+    if kind == "roberta":
+        special = ["[CLS]", "[PAD]", "[SEP]", "[UNK]"]
+    characters = sorted({c for record in RECORDS for c in record["text"]} | set("abeips12[]"))
+    tokens = [*special, "[MASK]", *characters, "12", "##2", "ab"]
+    BertTokenizer(vocab={token: n for n, token in enumerate(tokens)}).save_pretrained(folder)
+    config = AutoConfig.for_model(
+        kind,
+        vocab_size=len(tokens),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=66,
+        pad_token_id=tokens.index("[PAD]"),
+    )
+    torch.manual_seed(0)
+    AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
+    return folder
+
+
+def python(*arguments, cwd=None, env=None, status=0):
+    run = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        stdin=subprocess.DEVNULL,
+        timeout=280,
+    )
+    assert run.returncode == status, run.stderr[-3000:]
+    return run
+
+
+def triples(entities):
+    """Pipeline results, or the spans of a JSON record, without their scores."""
+    return [(e["start"], e["end"], e.get("entity_group") or e["label"]) for e in entities]
+
+
+def flags(settings):
+    """Python arguments as typed at the command line."""
+    ours = {"encoder_layers", "dev_fraction", "sentence_ends", "closing_marks"}
+    return [
+        f"--{name.replace('_', '-') if name in ours else name}={value}"
+        for name, value in settings.items()
+    ]
+
+
+def columns(*blocks):
+    """A column file, from pairs such as ("蘇軾至", "B-NR E-NR O")."""
+    return "\n".join(
+        "".join(f"{c}\t{tag}\n" for c, tag in zip(text, tags.split(), strict=True))
+        for text, tags in blocks
+    )
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path

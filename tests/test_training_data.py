@@ -1,0 +1,70 @@
+import pytest
+from helpers import SAMPLE
+from hypothesis import given
+from hypothesis import strategies as st
+
+from guji_ner import GujiNerError, character_tokenizer
+from guji_ner.characters import CharacterIds, visible
+from guji_ner.corpus.document import BrokenRun, Document, Span
+from guji_ner.evaluation.scores import running_spans
+from guji_ner.training.batching import FILLER, Examples, LengthSampler
+from guji_ner.training.data import cut, hold_out, read_corpora
+from guji_ner.windows import sentences
+
+
+@st.composite
+def blocks(draw):
+    """Entities can hold sentence ends and whitespace, even at their edges."""
+    filler = st.text("之之之。」 ", max_size=12)
+    text, spans = draw(filler), []
+    for _ in range(draw(st.integers(1, 8))):
+        name = draw(st.text("蘇。」 ", min_size=1, max_size=5).filter(str.strip))
+        spans.append(Span(len(text), len(text := text + name), "NR"))
+        text += draw(filler)
+    return Document(text, tuple(spans))
+
+
+@given(blocks(), st.integers(5, 20))
+def test_cutting_loses_no_character_and_no_entity(block, window):
+    pieces = list(cut(block, "。", "」", window))
+    assert "".join(piece.text for piece in pieces) == block.text
+    assert running_spans(pieces) == running_spans([block])
+    assert all(0 < len(visible(piece.text)) <= window for piece in pieces)
+
+
+@given(st.text("之。」！", min_size=1))
+def test_training_cuts_where_tagging_does(text):
+    expected = [text[start:end] for start, end in sentences(text, "。！", "」")]
+    assert [piece.text for piece in cut(Document(text), "。！", "」")] == expected
+
+
+def test_an_entity_longer_than_the_window_is_refused():
+    block = Document("之" * 9, (Span(1, 7, "NR"),), source="a.jsonl", line=4)
+    with pytest.raises(GujiNerError, match=r"a\.jsonl:4: an entity of 6 characters"):
+        list(cut(block, "。", "", 5))
+
+
+def test_a_broken_run_is_not_taught(backbone):
+    block = Document("也。服桂 枝蜀", (Span(6, 7, "NS"),), (BrokenRun(3, 6, {}),))
+    ids = CharacterIds(character_tokenizer(backbone))
+    examples = Examples(list(cut(block, "。", "")), ids, {"O": 0, "S-NS": 4})
+    assert examples[1]["labels"] == [-100, 0, -100, -100, 4, -100]
+
+
+def test_the_dev_split_is_seeded_and_shares_no_sentence():
+    pieces = read_corpora([SAMPLE, SAMPLE])
+    train, dev = hold_out(pieces, 0.25, seed=1)
+    assert (len(train), len(dev)) == (66, 22)
+    assert not {piece.text for piece in train} & {piece.text for piece in dev}
+    assert hold_out(pieces, 0.25, seed=1) == (train, dev) != hold_out(pieces, 0.25, seed=2)
+
+
+def test_batches_hold_like_lengths_and_change_with_the_epoch():
+    lengths = [n * 37 % 100 + 1 for n in range(403)]
+    first, again, second = (
+        list(LengthSampler(lengths, 8, 4, seed=0, epoch=lambda e=e: e)) for e in (0, 0, 1)
+    )
+    assert first == again != second
+    assert sorted(first) == [FILLER, *range(403)]
+    padded = sum(8 * max(lengths[i] for i in first[at : at + 8]) for at in range(0, 400, 8))
+    assert padded < 1.05 * sum(lengths)
