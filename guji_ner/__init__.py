@@ -1,4 +1,4 @@
-"""Named entities in Classical Chinese. Names load on first use, so importing this needs no torch."""
+"""Named entities in Classical Chinese. Names load on first use, so this needs no torch."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -28,6 +28,10 @@ def positions(text: str) -> NDArray[np.int64]:
     return np.fromiter(bounds, dtype=np.int64).reshape(-1, 2)
 
 
+def position_starts(text: str) -> NDArray[np.int64]:
+    return positions(text)[:, 0].copy()  # contiguous, or every search in it would copy it
+
+
 class CharacterIds(dict[str, int]):
     """Ids looked up one character at a time, so no tokenizer can merge, split or drop any."""
 

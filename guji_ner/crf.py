@@ -169,7 +169,7 @@ class Lattice:
         return (~self.mask).byte().argsort(dim=1, stable=True)
 
     def _packed(self) -> tuple[Tensor, Tensor]:
-        """Scores (B, T, K) with the gaps closed and start and end added, and which are live (B, T)."""
+        """Scores (B, T, K), gaps closed and start and end added, and which are live (B, T)."""
         scores = self.emissions.float()
         if self.allowed is not None:
             scores = scores.where(self.allowed, NEVER)

@@ -127,9 +127,10 @@ class RobertaForBMESTagging(PreTrainedModel):
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
         wants_report = kwargs.pop("output_loading_info", False)
-        model, report = super().from_pretrained(
+        loaded: Any = super().from_pretrained(
             pretrained_model_name_or_path, *args, output_loading_info=True, **kwargs
         )
+        model, report = loaded
         _refuse_missing_weights(pretrained_model_name_or_path, report, prefix="encoder.")
         check_decoding(model.config.decoding)
         return (model, report) if wants_report else model
@@ -207,7 +208,7 @@ class RobertaForBMESTagging(PreTrainedModel):
         return self.classifier(hidden), encoded
 
     def lattice(self, emissions: Tensor, mask: Tensor) -> Lattice:
-        """Without a CRF all transitions score 0: the loss is cross-entropy and Viterbi is argmax."""
+        """With no CRF, transitions score 0: the loss is cross-entropy and Viterbi is argmax."""
         if self.crf is not None:
             transitions = self.crf(emissions.device)
         else:

@@ -5,12 +5,12 @@ over for all models, and `custom_pipelines` serves one task name, ignores model 
 `trust_remote_code` even for installed classes. tests/test_call_forms.py guards what is done here.
 """
 
-from typing import Any
+from typing import Any, Final
 
 from transformers import TokenClassificationPipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-TASK = "token-classification"
+TASK: Final = "token-classification"
 
 
 class TaskHint(dict[str, Any]):

@@ -45,7 +45,7 @@ def test_an_entity_longer_than_the_window_is_refused():
 
 
 def test_a_broken_run_is_not_taught(backbone):
-    block = Document("也。服桂 枝蜀", (Span(6, 7, "NS"),), (BrokenRun(3, 6, {}),))
+    block = Document("也。服桂 枝蜀", (Span(6, 7, "NS"),), (BrokenRun(3, 6, "NS", {}),))
     ids = CharacterIds(character_tokenizer(backbone))
     examples = Examples(list(cut(block, "。", "")), ids, {"O": 0, "S-NS": 4})
     assert examples[1]["labels"] == [-100, 0, -100, -100, 4, -100]

@@ -9,9 +9,16 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import GujiNerError
-from . import convert, push, score, tag, train
+from . import convert, push, score, study, tag, train
 
-COMMANDS = {"train": train, "tag": tag, "score": score, "convert": convert, "push": push}
+COMMANDS = {
+    "train": train,
+    "tag": tag,
+    "score": score,
+    "convert": convert,
+    "study": study,
+    "push": push,
+}
 
 logger = logging.getLogger("guji_ner")
 

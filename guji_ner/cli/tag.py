@@ -36,8 +36,8 @@ def run(options: Namespace) -> None:
     files = _find(options.inputs, options.output)
     several = len(files) > 1 or any(path.is_dir() for path in options.inputs)
     plan = _plan(files, options.output, options.to, several)
-    for target in filter(None, plan):
-        check_writable(target, options.overwrite)
+    for file in filter(None, plan):
+        check_writable(file, options.overwrite)
 
     failures = 0
     model = cache(lambda: _load(options))

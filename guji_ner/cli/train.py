@@ -10,25 +10,26 @@ from ..corpus.formats import LABELLED_FORMATS
 from ..errors import GujiNerError
 from ..evaluation.report import score_report
 from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
-from .options import add_source_format
+from .options import add_source_format, add_type_flags, type_map
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_training_flags(parser)
-    parser.add_argument(
-        "--dev", nargs="+", type=Path, metavar="FILE", help="default: a seeded split"
-    )
+    add_training_flags(parser, train_required=True)
     parser.add_argument("--recipe", default="default", choices=list(RECIPES))
     parser.add_argument("--output", "--output_dir", required=True, type=Path, metavar="DIR")
     parser.add_argument("--overwrite", action="store_true", help="replace a model in --output")
     parser.add_argument("--license", default="unknown", help="of the weights, for the model card")
 
 
-def add_training_flags(parser: ArgumentParser) -> None:
+def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
     parser.add_argument(
-        "--train", required=True, nargs="+", action="extend", type=Path, metavar="FILE",
+        "--train", required=train_required, nargs="+", action="extend", type=Path, metavar="FILE",
         help="column files or JSON Lines, gzipped or not",
     )  # fmt: skip
+    parser.add_argument(
+        "--dev", nargs="+", type=Path, metavar="FILE", help="default: a seeded split"
+    )
+    add_type_flags(parser)
     add_source_format(parser, LABELLED_FORMATS)
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
     group = parser.add_argument_group("settings, which override the recipe")
@@ -60,6 +61,7 @@ def overrides(options: Namespace) -> dict[str, Any]:
 def run(options: Namespace) -> None:
     from ..training.run import train
 
+    types = type_map(options)
     scores = train(
         options.train,
         options.output,
@@ -69,6 +71,9 @@ def run(options: Namespace) -> None:
         format=options.source_format,
         license=options.license,
         overwrite=options.overwrite,
+        keep_types=types.keep,
+        drop_types=types.drop,
+        rename_types=types.rename,
         **overrides(options),
     )
     if scores and os.environ.get("RANK", "0") == "0":

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..characters import VARIATION_SELECTORS
 from ..errors import GujiNerError
-from ..tags import OUTSIDE, write_tags
-from .document import Document, covered, read_tags
+from ..tags import OUTSIDE
+from .document import Document, read_tags, tag_sequence
 
 logger = logging.getLogger(__name__)
 
@@ -98,10 +98,5 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             )
         rows = list(_ROW_TEXT.finditer(document.text))
         starts = np.array([row.start() for row in rows], dtype=np.int64)
-        tags = write_tags(len(rows), ((*covered(starts, s), s.label) for s in document.spans))
-        for run in document.broken:
-            inside = "M" + run.tags[run.start][1:]
-            for at in range(*covered(starts, run)):
-                tags[at] = run.tags.get(rows[at].start(), inside)
-        for row, tag in zip(rows, tags, strict=True):
+        for row, tag in zip(rows, tag_sequence(document, starts), strict=True):
             yield f"{row.group()}\t{tag}\n"

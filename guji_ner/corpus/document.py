@@ -1,17 +1,17 @@
 """A document is its text and its spans, in code points, end exclusive."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..characters import visible
 from ..errors import GujiNerError
-from ..tags import OUTSIDE, read_runs
+from ..tags import OUTSIDE, read_runs, write_tags
 
 
 @dataclass(frozen=True, order=True)
@@ -27,7 +27,11 @@ class BrokenRun(NamedTuple):
 
     start: int
     end: int
+    label: str
     tags: Mapping[int, str]
+
+
+_Mark = TypeVar("_Mark", Span, BrokenRun)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,34 @@ class Document:
 
     def where(self, offset: int = 0) -> str:
         return f"{self.source}:{self.line + bisect_right(self.line_ends, offset)}"
+
+    def part(self, start: int, end: int) -> "Document":
+        """The text `start:end`, with what is marked in it, and still knowing its lines."""
+
+        def within(marks: Sequence[_Mark]) -> Sequence[_Mark]:
+            first = bisect_right(marks, start, key=lambda mark: mark.end)
+            return marks[first : bisect_left(marks, end, key=lambda mark: mark.start)]
+
+        def moved(offset: int) -> int:
+            return min(max(offset, start), end) - start
+
+        text = self.text[start:end]
+        spans = (replace(s, start=moved(s.start), end=moved(s.end)) for s in within(self.spans))
+        broken = (
+            BrokenRun(
+                moved(r.start), moved(r.end), r.label, {at - start: t for at, t in r.tags.items()}
+            )
+            for r in within(self.broken)
+        )
+        first, last = (bisect_right(self.line_ends, offset) for offset in (start, end))
+        return replace(
+            self,
+            text=text,
+            spans=tuple(span for span in spans if visible(text[span.start : span.end])),
+            broken=tuple(broken),
+            line=self.line + first,
+            line_ends=[offset - start for offset in self.line_ends[first:last]],
+        )
 
     def checked(self) -> "Document":
         """With its spans in order, or an error if BMES tags cannot express them."""
@@ -77,8 +109,17 @@ def read_tags(
             spans.append(Span(start, end, run.label))
         else:
             kept = {int(offsets[at][0]): tags[at] for at in range(run.start, run.end)}
-            broken.append(BrokenRun(start, end, kept))
+            broken.append(BrokenRun(start, end, run.label, kept))
     return tuple(spans), tuple(broken)
+
+
+def tag_sequence(document: Document, starts: NDArray[np.int64]) -> list[str]:
+    """The BMES tag of each of the positions that start at `starts`, broken runs included."""
+    tags = write_tags(len(starts), ((*covered(starts, s), s.label) for s in document.spans))
+    for run in document.broken:
+        for at in range(*covered(starts, run)):
+            tags[at] = run.tags.get(int(starts[at]), f"M-{run.label}")
+    return tags
 
 
 def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..characters import CharacterIds, visible
+from ..characters import CharacterIds, position_starts, visible
 from ..corpus.document import Document, covered, read_tags
 from ..tagging import Tagger
 
@@ -27,7 +27,7 @@ def predict(
         tagger = Tagger(model, CharacterIds(tokenizer), progress=bar.update, **options)
         for document, tagging in zip(documents, tagger(d.text for d in documents), strict=True):
             spans, broken = read_tags(tagging.tags, tagging.offsets)
-            starts = tagging.offsets[:, 0].copy()
+            starts = position_starts(document.text)
             scored = []
             for span in spans:
                 word = document.text[span.start : span.end]

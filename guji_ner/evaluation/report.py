@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..tags import OUTSIDE
 from .scores import Scores
 
 
@@ -47,4 +48,36 @@ def score_report(scores: Scores) -> str:
         figures_table("Type", [*scores["per_type"].items(), ("all", scores)])
         + f"\n\nIll-formed runs, counted as no entity: {broken['predicted']} predicted, "
         f"{broken['gold']} in the gold."
+    )
+
+
+def analysis_report(scores: Scores) -> str:
+    """The scores, then whichever parts of an error analysis they hold."""
+    parts = []
+    if "sets" in scores:
+        named = [(each["file"], each) for each in scores["sets"]]
+        parts.append(figures_table("Set", [*named, ("total", scores)]))
+    parts += [score_report(scores), table(["Error", "Count"], list(scores["errors"].items()))]
+    labels, confusion = [*scores["per_type"], OUTSIDE], scores["confusion"]
+    rows = [[gold, *(confusion.get(gold, {}).get(p, 0) for p in labels)] for gold in labels]
+    parts.append(table(["Gold, taken for", *labels], rows))
+    if "seen" in scores:
+        rows = [
+            [f"{name} in training", percent(scores[name]["recall"]), scores[name]["gold"]]
+            for name in ("seen", "unseen")
+        ]
+        parts.append(table(["Names", "Recall", "Gold"], rows))
+    if scores.get("mistakes"):
+        parts.append("\n".join(map(_mistake, scores["mistakes"])))
+    return "\n\n".join(parts)
+
+
+def _mistake(mistake: Scores) -> str:
+    gold, predicted = (
+        "{word} {label}".format_map(mistake[side]) if mistake[side] else "none"
+        for side in ("gold", "predicted")
+    )
+    context = "{before}【{text}】{after}".format_map(mistake)
+    return "- " + escape(
+        f"{mistake['where']} {mistake['kind']}: {context} (gold {gold}, predicted {predicted})"
     )

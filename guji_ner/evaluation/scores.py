@@ -1,11 +1,11 @@
 """Strict entity scores: a prediction is right if its start, end and type all are."""
 
-import os.path
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
-from ..characters import positions, visible
+from ..characters import position_starts, positions, visible
 from ..corpus.document import Document, Span, covered
 from ..errors import GujiNerError
 
@@ -55,7 +55,7 @@ def running_spans(documents: Sequence[Document]) -> list[Span]:
     """Spans as offsets into `running_text`."""
     spans, before = [], 0
     for document in documents:
-        starts = positions(document.text)[:, 0].copy()
+        starts = position_starts(document.text)
         for span in document.spans:
             first, last = covered(starts, span)
             spans.append(Span(before + first, before + last, span.label))
@@ -81,5 +81,5 @@ def locate(documents: Sequence[Document], position: int) -> str:
 def _require_same_characters(gold: Sequence[Document], predicted: Sequence[Document]) -> None:
     texts = [running_text(gold), running_text(predicted)]
     if texts[0] != texts[1]:
-        at = len(os.path.commonprefix(texts))
+        at = next(n for n, (a, b) in enumerate(zip_longest(*texts)) if a != b)
         raise GujiNerError(f"the texts differ: {locate(gold, at)}, but {locate(predicted, at)}")

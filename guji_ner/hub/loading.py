@@ -32,7 +32,7 @@ def load_pipeline(name: str, device: str | None = None) -> Any:
     with explained(f"cannot load the model {name}", advice), quietly():
         require_folder_or_repository(name)
         model = RobertaForBMESTagging.from_pretrained(name)
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     with explained(f"cannot use the device {device}"):
         chosen = int(device) if device and device.lstrip("-").isdigit() else device
         return pipeline(TASK, model=model, tokenizer=tokenizer, device=chosen)

@@ -29,8 +29,7 @@ _OPTIONAL = (
 )
 _LOAD = """
 import sys, transformers
-ner = transformers.pipeline("token-classification", model=sys.argv[1], trust_remote_code=True, device="cpu")
-ner(sys.argv[2])
+transformers.pipeline("ner", model=sys.argv[1], trust_remote_code=True, device="cpu")(sys.argv[2])
 """
 
 

@@ -16,7 +16,7 @@ _REFUSED = {
     "label_smoothing_factor": "it bypasses the model's loss, so the CRF would never train",
     "push_to_hub": "it uploads pickled checkpoints; use push_to_hub.py on the finished folder",
     "output_dir": "the folder is given as output",
-    "train_sampling_strategy": "batches are always grouped by length, in a way that resumes exactly",
+    "train_sampling_strategy": "batches are always grouped by length, so as to resume exactly",
 }
 
 

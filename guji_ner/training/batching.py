@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset, Sampler
 
-from ..characters import CharacterIds, positions, visible
-from ..corpus.document import Document, covered
-from ..tags import IGNORED, write_tags
+from ..characters import CharacterIds, position_starts, visible
+from ..corpus.document import Document, covered, tag_sequence
+from ..tags import IGNORED
 
 FILLER = -1
 """The index of an empty sentence, which evens out the processes' last batch and adds no loss."""
@@ -44,9 +44,8 @@ class Examples(Dataset[Example]):
 
 
 def _encode(sentence: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -> Example:
-    starts = positions(sentence.text)[:, 0].copy()
-    tags = write_tags(len(starts), ((*covered(starts, s), s.label) for s in sentence.spans))
-    labels = [tag_ids[tag] for tag in tags]
+    starts = position_starts(sentence.text)
+    labels = [tag_ids.get(tag, IGNORED) for tag in tag_sequence(sentence, starts)]
     for run in sentence.broken:  # what the labeller meant is unknown, so it is not taught as O
         for at in range(*covered(starts, run)):
             labels[at] = IGNORED

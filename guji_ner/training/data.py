@@ -3,7 +3,6 @@
 import logging
 import os
 import random
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from math import ceil
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..characters import positions, visible
+from ..characters import position_starts, visible
 from ..corpus.dataset import SOURCE, read_dataset
-from ..corpus.document import BrokenRun, Document, Span, covered
+from ..corpus.document import Document, covered
 from ..corpus.formats import read_labelled, require_text, warn_of_broken_runs
 from ..errors import GujiNerError
 from ..windows import sentences
@@ -41,7 +40,7 @@ def cut(
     document: Document, sentence_ends: str, closing_marks: str, window: int | None = None
 ) -> Iterator[Document]:
     """Sentences, and even parts of those longer than `window`. No cut falls inside an entity."""
-    starts = positions(document.text)[:, 0].copy()
+    starts = position_starts(document.text)
     inside = np.zeros(len(starts) + 1, dtype=bool)  # a cut before this position splits an entity
     for span in document.spans:
         first, last = covered(starts, span)
@@ -61,25 +60,8 @@ def cut(
                 even = start + ceil((end - start) / ceil((end - start) / window))
                 free = (at for at in range(start + 1, start + window + 1) if not inside[at])
                 stop = min(free, key=lambda at: abs(at - even))
-            yield _part(document, bounds[start], bounds[stop], starts[start:stop])
+            yield document.part(bounds[start], bounds[stop])
             start = stop
-
-
-def _part(document: Document, start: int, end: int, starts: Any) -> Document:
-    """The text `start:end`, with the spans whose first position is among `starts`."""
-    first, last = (bisect_left(document.spans, at, key=lambda s: s.end - 1) for at in (start, end))
-    nearby = document.spans[first : last + 1]
-    spans = tuple(
-        Span(max(span.start - start, 0), min(span.end, end) - start, span.label)
-        for span in nearby
-        if len(range(*covered(starts, span)))
-    )
-    broken = tuple(
-        BrokenRun(max(run.start - start, 0), min(run.end, end) - start, {})
-        for run in document.broken
-        if run.start < end and run.end > start
-    )
-    return Document(document.text[start:end], spans, broken, source=document.source)
 
 
 def hold_out(

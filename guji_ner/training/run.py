@@ -1,40 +1,37 @@
 """One training run, from corpora to a folder that is ready for the Hub."""
 
-import hashlib
 import json
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_model
 from transformers import set_seed
 
 from .. import __version__
-from ..characters import CharacterIds, visible
-from ..corpus.document import Document, entity_types
+from ..characters import CharacterIds
+from ..corpus.document import Document
+from ..corpus.type_map import TypeMap
 from ..errors import GujiNerError, explained
-from ..evaluation.scores import Scores, running_spans, running_text
+from ..evaluation.scores import Scores, running_text
 from ..hub.card import Training, build_card
 from ..hub.loading import quietly, require_folder_or_repository
 from ..hub.tokenizer import character_tokenizer, save_tokenizer
 from ..modeling import RobertaForBMESTagging
 from .arguments import keeps_checkpoints, training_arguments
 from .batching import Examples
-from .data import cut, hold_out, read_corpora, source_names
+from .data import cut, source_names
 from .folder import RunFolder
-from .settings import DEFAULT_BACKBONE, Settings, resolve
+from .plan import Plan, make_plan
+from .settings import DEFAULT_BACKBONE, choose_head
 from .trainer import TaggingTrainer
 
 logger = logging.getLogger(__name__)
-
-# These change how a run is watched or stored, not what it learns.
-_INCIDENTAL = ("logging_", "log_", "save_", "report_to", "disable_tqdm", "run_name", "dataloader_n")
 
 
 def train(
@@ -47,6 +44,9 @@ def train(
     format: str | None = None,
     license: str = "unknown",
     overwrite: bool = False,
+    keep_types: Sequence[str] = (),
+    drop_types: Sequence[str] = (),
+    rename_types: Mapping[str, str] | None = None,
     **overrides: Any,
 ) -> Scores | None:
     """Train a tagger into the folder `output`, and return its scores on the dev data.
@@ -58,36 +58,36 @@ def train(
             of the training sentences is held out.
         format: "conll" or "jsonl", for files whose name and content do not tell.
         license: The Hub's name for the licence of the weights, for the model card.
+        keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
         overrides: Any flag of `guji-ner train` or field of `TrainingArguments`.
     """
     folder = RunFolder(Path(output), overwrite)
-    named_checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
-    documents = read_corpora(train, format)
-    dev_documents = [] if dev is None else read_corpora(dev, format)
-    settings, chosen = resolve(recipe, overrides)
-    types = _checked_types(documents, dev_documents)
-    arguments = training_arguments(
-        chosen, folder.path, bool(dev_documents or settings.dev_fraction)
-    )
+    checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
+    type_map = TypeMap(keep_types, drop_types, rename_types or {})
+    plan = make_plan(train, dev, str(backbone), recipe, overrides, format, type_map)
+    return fit(plan, folder, license, checkpoint)
 
-    shown = {"recipe": recipe, **asdict(settings), **chosen, "seed": arguments.seed}
-    shown = {key: value for key, value in shown.items() if not key.startswith(_INCIDENTAL)}
-    shown = json.loads(json.dumps(shown | {"processes": arguments.world_size}, default=str))
-    request = {**shown, "backbone": str(backbone), "data": _digest(documents, dev_documents)}
+
+def fit(
+    plan: Plan, folder: RunFolder, license: str = "unknown", named_checkpoint: Path | None = None
+) -> Scores | None:
+    if plan.settings.head == "auto":
+        head, reason = choose_head(len(plan.types), len(plan.sentences))
+        logger.info("Γ(L, N) chooses the %s head, because %s", head, reason)
+        plan = replace(plan, settings=replace(plan.settings, head=head))
+    arguments = training_arguments(plan.arguments, folder.path, has_dev=bool(plan.dev))
+    settings = plan.described() | {"seed": arguments.seed, "processes": arguments.world_size}
+    request = settings | {"backbone": plan.backbone, "data": plan.digest()}
     continues = folder.continues(request)
 
     set_seed(arguments.seed)
-    model, tokenizer = _new_model(str(backbone), types, settings)
-    rule = settings.sentence_ends, settings.closing_marks, model.config.window
-    sentences = [sentence for document in documents for sentence in cut(document, *rule)]
-    dev_name = ", ".join(source_names(dev_documents))
-    if not dev_documents and settings.dev_fraction:
-        sentences, dev_documents = hold_out(sentences, settings.dev_fraction, arguments.seed)
-        dev_name = f"{len(dev_documents)} sentences held out of the training data"
+    model, tokenizer = _new_model(plan)
     ids = CharacterIds(tokenizer)
-    data = _describe(sentences, ids, dev_name)
-    examples = Examples(sentences, ids, model.config.label2id)
-    trainer = TaggingTrainer(model, tokenizer, arguments, examples, dev_documents)
+    # The encoder may take less than the window that was asked for.
+    pieces = [piece for s in plan.sentences for piece in cut(s, "", "", model.config.window)]
+    data = _describe(pieces, ids, plan.dev_name)
+    examples = Examples(pieces, ids, model.config.label2id)
+    trainer = TaggingTrainer(model, tokenizer, arguments, examples, plan.dev)
 
     trainer.accelerator.wait_for_everyone()  # all have looked at the folder before it changes
     if arguments.should_save:
@@ -99,40 +99,28 @@ def train(
     with redirect_stdout(sys.stderr):  # where Trainer prints its progress
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
 
-    state = trainer.state
-    history = [
-        {"epoch": entry["epoch"], "step": entry["step"], "f1": entry["eval_f1"]}
-        for entry in state.log_history
-        if "eval_f1" in entry
-    ]
-    best = state.best_model_checkpoint if chosen.get("load_best_model_at_end", True) else None
-    kept_epoch = state.epoch
-    trainer.accelerator.wait_for_everyone()
-    if best:
-        load_model(model, Path(best, "model.safetensors"))
-        kept_epoch = next(e["epoch"] for e in history if e["step"] == state.best_global_step)
+    kept = trainer.keep_best() if plan.arguments.get("load_best_model_at_end", True) else None
     if not all(parameter.isfinite().all() for parameter in model.parameters()):
         raise FloatingPointError("the model's weights are not finite: its training diverged")
-    scores = trainer.score_dev() if dev_documents else None
+    scores = trainer.score_dev() if plan.dev else None
     trainer.accelerator.wait_for_everyone()
 
     if arguments.should_save:
-        local = Path(backbone).is_dir()
         training = Training(
-            backbone=Path(backbone).resolve().name if local else str(backbone),
-            backbone_is_local=local,
+            backbone=plan.backbone_name(),
+            backbone_is_local=Path(plan.backbone).is_dir(),
             data=data,
-            settings=shown | {"fp16": arguments.fp16, "bf16": arguments.bf16},
-            kept_epoch=round(kept_epoch or 0, 2),
-            chosen_by_dev=bool(best) and len(history) > 1,
-            history=history,
+            settings=settings | {"fp16": arguments.fp16, "bf16": arguments.bf16},
+            kept_epoch=round(kept or trainer.state.epoch or 0, 2),
+            chosen_by_dev=kept is not None and len(trainer.history()) > 1,
+            history=trainer.history(),
             scores=scores,
             versions={
                 "guji-ner": __version__,
                 **{n: version(n) for n in ("torch", "transformers")},
             },
         )
-        with folder.finishing(keeps_checkpoints(chosen)) as staging:
+        with folder.finishing(keeps_checkpoints(plan.arguments)) as staging:
             model.save_pretrained(staging)
             save_tokenizer(tokenizer, staging)
             build_card(model.config, training, folder.path, license).save(staging / "README.md")
@@ -152,32 +140,14 @@ def _named_checkpoint(value: Any) -> Path | None:
     return Path(value)
 
 
-def _checked_types(documents: Sequence[Document], dev: Sequence[Document]) -> list[str]:
-    types = entity_types(documents)
-    if not types:
-        raise GujiNerError(f"{', '.join(source_names(documents))}: no entity is marked")
-    unknown = {
-        s.label: d.where(s.start) for d in dev[::-1] for s in d.spans[::-1] if s.label not in types
-    }
-    for label, where in unknown.items():
-        logger.warning("%s: the type %s is not in the training data, so it is missed", where, label)
-    return types
-
-
-def _digest(*corpora: Sequence[Document]) -> str:
-    content = [
-        (running_text(c), [len(visible(d.text)) for d in c], running_spans(c)) for c in corpora
-    ]
-    return hashlib.sha256(ascii(content).encode()).hexdigest()
-
-
-def _new_model(backbone: str, types: list[str], settings: Settings) -> tuple[Any, Any]:
+def _new_model(plan: Plan) -> tuple[Any, Any]:
+    backbone, settings = plan.backbone, plan.settings
     advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
     with explained(f"cannot load the backbone {backbone}", advice), quietly():
         require_folder_or_repository(backbone)
         model = RobertaForBMESTagging.from_encoder_pretrained(
             backbone,
-            types,
+            plan.types,
             encoder_layers=settings.encoder_layers,
             dropout=settings.dropout,
             use_crf=settings.head == "crf",
@@ -203,8 +173,9 @@ def _describe(sentences: Sequence[Document], ids: CharacterIds, dev_name: str) -
         "entities": sum(len(sentence.spans) for sentence in sentences),
         "unknown_share": ids.encode(characters).count(ids.unknown) / len(characters),
     }
-    logger.info(
+    summary = (
         "training on {sentences} sentences, {characters} characters and {entities} entities; "
-        "{unknown_share:.1%} of the characters are outside the vocabulary".format(**data)
+        "{unknown_share:.1%} of the characters are outside the vocabulary"
     )
+    logger.info(summary.format_map(data))
     return data

@@ -1,7 +1,7 @@
 """What a run is asked to do: a recipe, overridden by the caller. Importing this needs no torch."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,9 @@ def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
 class Settings:
     """All that is not a TrainingArguments field. Each is also a flag of `guji-ner train`."""
 
-    head: str = _setting("crf", "what scores the tags", choices=("crf", "softmax"))
+    head: str = _setting(
+        "crf", "auto chooses by Hua and Xu's rule", choices=("crf", "softmax", "auto")
+    )
     bilstm: bool = _setting(False, "put a BiLSTM after the encoder")
     decoding: str = _setting("constrained", "the decoding saved with the model", choices=DECODINGS)
     loss: str = _setting(
@@ -56,10 +58,30 @@ class Settings:
                 raise GujiNerError(f"{name} must be at least 1, not {value}")
 
 
-def resolve(recipe: str, overrides: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
-    """Our settings, and those meant for TrainingArguments."""
+def resolve(
+    recipe: str, overrides: Mapping[str, Any], types: Collection[str]
+) -> tuple[Settings, dict[str, Any]]:
+    """Our settings, and those meant for TrainingArguments, for a corpus of these entity types."""
     if recipe not in RECIPES:
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
-    chosen = {**RECIPES[recipe], **overrides}
+    chosen = dict(RECIPES[recipe])
+    for case in chosen.pop("cases", ()):
+        if set(types) <= set(case["types"]):
+            chosen |= case["settings"]
+    chosen |= overrides
     ours = {f.name: chosen.pop(f.name) for f in fields(Settings) if f.name in chosen}
     return Settings(**ours), chosen
+
+
+def choose_head(types: int, sentences: int) -> tuple[str, str]:
+    """Hua and Xu's Γ(L, N), equation 3, with the published constants: the head, and why."""
+    tags = 4 * types + 1
+    threshold = 0.16 * tags**2.8
+    if tags < 20:
+        return "crf", f"L = {tags} tags is under 20"
+    if sentences <= threshold:
+        return "crf", f"N = {sentences} sentences is at most 0.16 × {tags}^2.8 = {threshold:.0f}"
+    return "softmax", (
+        f"L = {tags} tags is at least 20, and N = {sentences} sentences is over "
+        f"0.16 × {tags}^2.8 = {threshold:.0f}"
+    )

@@ -1,9 +1,11 @@
 """Trainer, with batches by length and evaluation on whole documents."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from accelerate.utils import gather_object
+from safetensors.torch import load_model
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
 from ..corpus.document import Document
@@ -40,10 +42,10 @@ class TaggingTrainer(Trainer):
             args=arguments,
             data_collator=examples.collate,
             train_dataset=examples,
-            eval_dataset=dev or None,  # type: ignore[arg-type]
+            eval_dataset=dev or None,
             callbacks=[_SaveAfterEvaluating()],
         )
-        self.characters, self.examples, self.dev = tokenizer, examples, dev
+        self.tagger, self.characters, self.examples, self.dev = model, tokenizer, examples, dev
 
     def _get_train_sampler(self, train_dataset: Any = None) -> LengthSampler:
         arguments = self.args
@@ -60,8 +62,20 @@ class TaggingTrainer(Trainer):
         """Tag the dev documents exactly as the pipeline would, shared among the processes."""
         show = self.is_local_process_zero() and not self.args.disable_tqdm
         with self.accelerator.split_between_processes(list(self.dev)) as share:
-            predicted = list(predict(self.model, self.characters, share, show_progress=show))
+            predicted = list(predict(self.tagger, self.characters, share, show_progress=show))
         return score(self.dev, gather_object(predicted))
+
+    def history(self) -> list[dict[str, float]]:
+        evaluations = (entry for entry in self.state.log_history if "eval_f1" in entry)
+        return [{"epoch": e["epoch"], "step": e["step"], "f1": e["eval_f1"]} for e in evaluations]
+
+    def keep_best(self) -> float | None:
+        """Go back to the best checkpoint, if there is one, and give its epoch."""
+        self.accelerator.wait_for_everyone()
+        if not self.state.best_model_checkpoint:
+            return None
+        load_model(self.tagger, Path(self.state.best_model_checkpoint, "model.safetensors"))
+        return next(e["epoch"] for e in self.history() if e["step"] == self.state.best_global_step)
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         scores = self.score_dev()

@@ -1,0 +1,70 @@
+"""Rerun a paper's grid of experiments. Without --train, only write the report again."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..errors import GujiNerError
+from ..outputs import output_file
+from ..studies.grids import GRIDS, Grid
+from ..studies.outcome import outcomes
+from ..studies.report import markdown
+from ..studies.results import read_rows, results_path
+from .options import type_map
+from .train import add_training_flags, overrides
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "grid",
+        choices=list(GRIDS),
+        help="Hua and Xu's BiLSTM × CRF × LC, or Lin et al.'s scheduler × head",
+    )
+    parser.add_argument(
+        "--dataset", metavar="NAME", help="a name for the data; A, B, C and hybrid are the papers'"
+    )
+    parser.add_argument("--seeds", "--seed", nargs="+", type=int, default=[42], metavar="N")
+    parser.add_argument(
+        "--output", required=True, type=Path, metavar="DIR", help="results here are kept, not rerun"
+    )
+    add_training_flags(parser, train_required=False)
+
+
+def run(options: Namespace) -> None:
+    from ..studies.plot import save_plot
+
+    grid = GRIDS[options.grid]
+    path = results_path(options.output, grid)
+    report_path, plot_path = path.with_suffix(".md"), path.with_suffix(".png")
+    if not path.exists() and (taken := [p for p in (report_path, plot_path) if p.exists()]):
+        raise GujiNerError(f"{taken[0]} exists and is no study's; choose another --output")
+    if options.train:
+        _train(grid, options)
+    elif options.trainer_flags:
+        raise GujiNerError(f"without --train there is no use for {' '.join(options.trainer_flags)}")
+    if not (found := outcomes(grid, read_rows(path))):
+        raise GujiNerError(f"{path} has no results; give --train to make some")
+    report = markdown(grid, found)
+    with output_file(report_path, overwrite=True) as stream:
+        stream.write(report)
+    save_plot(grid, found, plot_path)
+    print(report, end="")
+
+
+def _train(grid: Grid, options: Namespace) -> None:
+    from ..studies.run import chosen_cells, run_study
+    from ..training.plan import make_plan
+
+    typed = overrides(options)
+    typed.pop("resume_from_checkpoint", None)  # a study always resumes
+    cells = chosen_cells(grid, typed)
+    plan = make_plan(
+        options.train,
+        options.dev,
+        options.backbone,
+        grid.recipe,
+        typed,
+        options.source_format,
+        type_map(options),
+    )
+    dataset = options.dataset or "+".join(path.name.partition(".")[0] for path in options.train)
+    run_study(grid, cells, plan, dataset, options.seeds, options.output)

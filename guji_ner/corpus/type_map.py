@@ -1,0 +1,48 @@
+"""Keeping, dropping and renaming entity types, so that differently labelled corpora can meet."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..errors import GujiNerError
+from .document import Document, entity_types
+
+
+@dataclass(frozen=True)
+class TypeMap:
+    """Renames first, so `keep` and `drop` speak of the new names. A dropped entity becomes O."""
+
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+
+    def apply(self, *corpora: Sequence[Document]) -> list[list[Document]]:
+        """A type that none of the corpora has is taken for a typing error."""
+        present = entity_types(document for corpus in corpora for document in corpus)
+        renamed = sorted({self.rename.get(label, label) for label in present})
+        for named, known in (self.rename, present), ([*self.keep, *self.drop], renamed):
+            if unknown := [label for label in named if label not in known]:
+                raise GujiNerError(
+                    f"no entity has the type {unknown[0]!r}; the types are {', '.join(known)}"
+                )
+        return [[self._changed(document) for document in corpus] for corpus in corpora]
+
+    def _changed(self, document: Document) -> Document:
+        spans = (replace(s, label=self._renamed(s.label)) for s in document.spans)
+        broken = (
+            run._replace(
+                label=self._renamed(run.label),
+                tags={at: tag[:2] + self._renamed(tag[2:]) for at, tag in run.tags.items()},
+            )
+            for run in document.broken
+        )
+        return replace(
+            document,
+            spans=tuple(span for span in spans if self._wanted(span.label)),
+            broken=tuple(run for run in broken if self._wanted(run.label)),
+        ).checked()
+
+    def _renamed(self, label: str) -> str:
+        return self.rename.get(label, label)
+
+    def _wanted(self, label: str) -> bool:
+        return label not in self.drop and (not self.keep or label in self.keep)

@@ -1,0 +1,154 @@
+"""What kinds of mistake a tagger makes, between which types, and on which names."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from ..characters import position_starts, visible
+from ..corpus.document import Document, Span
+from ..tags import OUTSIDE
+from .scores import Scores, running_spans, running_text, score, summarise
+
+KINDS = ("type", "boundary", "type and boundary", "missed", "spurious")
+_CONTEXT = 8
+
+
+class Pair(NamedTuple):
+    """A gold entity and the prediction that answers it. One of the two can be missing."""
+
+    gold: Span | None
+    predicted: Span | None
+
+    @property
+    def kind(self) -> str:
+        gold, predicted = self
+        if gold is None or predicted is None:
+            return "missed" if gold else "spurious"
+        wrong = {
+            "type": gold.label != predicted.label,
+            "boundary": (gold.start, gold.end) != (predicted.start, predicted.end),
+        }
+        return " and ".join(name for name in wrong if wrong[name]) or "correct"
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        spans = [span for span in self if span]
+        return min(span.start for span in spans), max(span.end for span in spans)
+
+
+def pair_up(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Pair]:
+    """One to one, the longest overlap first and then the same type, so every entity counts once."""
+    candidates = []
+    for wanted in gold:
+        for at in range(bisect_right(predicted, wanted.start, key=lambda s: s.end), len(predicted)):
+            found = predicted[at]
+            if found.start >= wanted.end:
+                break
+            overlap = min(wanted.end, found.end) - max(wanted.start, found.start)
+            candidates.append((-overlap, wanted.label != found.label, wanted, found))
+    pairs, free_gold, free_predicted = [], set(gold), set(predicted)
+    for *_, wanted, found in sorted(candidates):
+        if wanted in free_gold and found in free_predicted:
+            free_gold.remove(wanted)
+            free_predicted.remove(found)
+            pairs.append(Pair(wanted, found))
+    pairs += [Pair(span, None) for span in free_gold] + [
+        Pair(None, span) for span in free_predicted
+    ]
+    return sorted(pairs, key=lambda pair: pair.extent)
+
+
+def analyse(
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    training: Sequence[Document] | None = None,
+    list_mistakes: bool = False,
+) -> Scores:
+    """`score`, with the kinds of error, the confusion of types and, given `training`, recall on
+    the names that it has as entities, of whatever type, and on the others."""
+    scores = score(gold, predicted)
+    text = running_text(gold)
+    pairs = pair_up(running_spans(gold), running_spans(predicted))
+    kinds = Counter(pair.kind for pair in pairs)
+    scores["errors"] = {kind: kinds[kind] for kind in KINDS}
+    scores["confusion"] = _nested(Counter(_labels(pair) for pair in pairs))
+    if training is not None:
+        seen = {visible(d.text[s.start : s.end]) for d in training for s in d.spans}
+        outcomes = Counter(
+            (text[pair.gold.start : pair.gold.end] in seen, pair.kind == "correct")
+            for pair in pairs
+            if pair.gold
+        )
+        for name, known in ("seen", True), ("unseen", False):
+            found = outcomes[known, True]
+            scores[name] = _recall(found, found + outcomes[known, False])
+    if list_mistakes:
+        scores["mistakes"] = list(_mistakes(pairs, gold, text))
+    return scores
+
+
+def total(sets: Sequence[Scores]) -> Scores:
+    """Several analyses as one. Entities are pooled, as in Lin et al.'s table 2."""
+
+    def added(tables: Iterator[dict[Any, int]]) -> Counter[Any]:
+        counts: Counter[Any] = Counter()
+        for table in tables:
+            counts.update(table)
+        return counts
+
+    correct, predicted, gold = (
+        added({label: row[key] for label, row in s["per_type"].items()} for s in sets)
+        for key in ("correct", "predicted", "gold")
+    )
+    scores = summarise(correct, predicted, gold, dict(added(s["ill_formed"] for s in sets)))
+    scores["errors"] = dict(added(s["errors"] for s in sets))
+    scores["confusion"] = _nested(
+        added(
+            {(g, p): n for g, row in s["confusion"].items() for p, n in row.items()} for s in sets
+        )
+    )
+    for name in "seen", "unseen":
+        if name in sets[0]:
+            scores[name] = _recall(*(sum(s[name][k] for s in sets) for k in ("correct", "gold")))
+    if "mistakes" in sets[0]:
+        scores["mistakes"] = [mistake for s in sets for mistake in s["mistakes"]]
+    return scores
+
+
+def _labels(pair: Pair) -> tuple[str, str]:
+    gold, predicted = (span.label if span else OUTSIDE for span in pair)
+    return gold, predicted
+
+
+def _nested(counts: Counter[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    table: dict[str, dict[str, int]] = {}
+    for (gold, predicted), count in sorted(counts.items()):
+        table.setdefault(gold, {})[predicted] = count
+    return table
+
+
+def _recall(correct: int, gold: int) -> Scores:
+    return {"recall": correct / gold if gold else 0.0, "correct": correct, "gold": gold}
+
+
+def _mistakes(pairs: Sequence[Pair], gold: Sequence[Document], text: str) -> Iterator[Scores]:
+    starts = [position_starts(document.text) for document in gold]
+    bounds = [0, *accumulate(map(len, starts))]
+    for pair in pairs:
+        if pair.kind == "correct":
+            continue
+        start, end = pair.extent
+        index = bisect_right(bounds, start) - 1
+        yield {
+            "where": gold[index].where(int(starts[index][start - bounds[index]])),
+            "kind": pair.kind,
+            **{
+                side: span and {"word": text[span.start : span.end], "label": span.label}
+                for side, span in pair._asdict().items()
+            },
+            "before": text[max(start - _CONTEXT, bounds[index]) : start],
+            "text": text[start:end],
+            "after": text[end : min(end + _CONTEXT, bounds[index + 1])],
+        }

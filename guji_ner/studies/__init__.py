@@ -1,0 +1,1 @@
+"""The papers' experiments: their grids, run cell by cell, and the reports on them."""

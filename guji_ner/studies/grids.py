@@ -1,0 +1,107 @@
+"""The two grids, and what the papers report and claim about them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+Cell = tuple[Any, ...]
+"""A value for each of a grid's factors."""
+
+
+class Claim(NamedTuple):
+    """The cells that match `better` score higher, on average, than those that match `worse`."""
+
+    statement: str
+    better: Mapping[str, Any]
+    worse: Mapping[str, Any]
+    datasets: tuple[str, ...]  # those for which the paper says so
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    paper: str
+    recipe: str
+    factors: Mapping[str, tuple[Any, ...]]  # the first value of each makes the reference cell
+    published: Mapping[str, tuple[float, ...]]  # F1 in percent, in the order of `cells`
+    claims: tuple[Claim, ...]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return list(product(*self.factors.values()))
+
+    def levels(self, cell: Cell) -> dict[str, Any]:
+        return dict(zip(self.factors, cell, strict=True))
+
+    def matching(self, levels: Mapping[str, Any]) -> list[Cell]:
+        return [cell for cell in self.cells if levels.items() <= self.levels(cell).items()]
+
+    def label(self, cell: Cell) -> str:
+        parts = (_LABELS.get(f, value) for f, value in self.levels(cell).items() if value)
+        return " + ".join(parts) or "plain"
+
+
+_LABELS = {"bilstm": "BiLSTM", "crf": "CRF", "lc": "LC"}
+_PLAIN = {"bilstm": False, "crf": False, "lc": False}
+_LC, _CRF = _PLAIN | {"lc": True}, _PLAIN | {"crf": True}
+_BOTH = _CRF | {"lc": True}
+_SETS = ("A", "B", "C")
+
+ABLATION = Grid(
+    name="ablation",
+    paper="Hua and Xu",
+    recipe="hua2025",
+    factors=dict.fromkeys(("bilstm", "crf", "lc"), (False, True)),
+    published={  # tables 2, 3, 4 and 6
+        "A": (91.80, 92.69, 91.43, 92.13, 90.16, 89.76, 88.50, 89.47),
+        "B": (92.36, 92.18, 92.78, 93.08, 86.17, 85.94, 91.00, 90.12),
+        "C": (80.67, 82.62, 81.12, 83.14, 73.83, 75.47, 76.02, 78.04),
+        "hybrid": (93.69, 93.95, 94.65, 94.39, 89.64, 89.57, 83.64, 94.01),
+    },
+    claims=(
+        Claim("LC beats plain argmax", _LC, _PLAIN, ("A", "C")),
+        Claim("LC beats a CRF", _LC, _CRF, ("A", "C")),
+        Claim("A CRF beats plain argmax", _CRF, _PLAIN, ("B", "hybrid")),
+        Claim("CRF + LC beats LC alone", _BOTH, _LC, ("B", "hybrid")),
+        Claim("CRF + LC beats a CRF alone", _BOTH, _CRF, ("B", "hybrid")),
+        Claim("LC alone beats CRF + LC", _LC, _BOTH, ("A", "C")),
+        Claim(
+            "Leaving out the BiLSTM helps", {"bilstm": False}, {"bilstm": True}, (*_SETS, "hybrid")
+        ),
+    ),
+)
+
+SCHEDULERS = Grid(
+    name="schedulers",
+    paper="Lin et al.",
+    recipe="lin2025",
+    factors={"scheduler": ("linear", "cosine", "constant"), "crf": (False, True)},
+    published={  # table 1
+        "A": (92.21, 92.14, 91.98, 92.01, 88.03, 88.61),
+        "B": (87.24, 89.03, 85.68, 85.70, 83.96, 83.22),
+        "C": (80.67, 83.11, 79.50, 80.73, 77.71, 76.20),
+    },
+    claims=(
+        Claim("Linear beats cosine", {"scheduler": "linear"}, {"scheduler": "cosine"}, _SETS),
+        Claim("Linear beats constant", {"scheduler": "linear"}, {"scheduler": "constant"}, _SETS),
+        Claim(
+            "With linear, a CRF beats softmax",
+            {"scheduler": "linear", "crf": True},
+            {"scheduler": "linear", "crf": False},
+            _SETS,
+        ),
+    ),
+)
+
+GRIDS = {grid.name: grid for grid in (ABLATION, SCHEDULERS)}
+
+
+def settings_of(levels: Mapping[str, Any]) -> dict[str, Any]:
+    """A cell in the words of `guji-ner train`."""
+    settings = {
+        "head": "crf" if levels["crf"] else "softmax",
+        "decoding": "greedy" if levels.get("lc") else "unconstrained",
+    }
+    names = {"bilstm": "bilstm", "scheduler": "lr_scheduler_type"}
+    return settings | {name: levels[factor] for factor, name in names.items() if factor in levels}

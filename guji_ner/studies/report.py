@@ -1,0 +1,132 @@
+"""A study's results as Markdown tables, ours beside the paper's."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from ..evaluation.report import escape, percent, table
+from .grids import ABLATION, Cell, Grid
+from .outcome import Outcome
+from .statistics import DRAWS, Estimate
+
+_METHOD = f"""\
+F1 is strict, in percent, from the last epoch's weights, and the mean over seeds. Intervals are 95%
+bootstrap intervals, from {DRAWS} draws of the dev sentences and of the seeds; with one seed they
+leave out the noise of training. Differences use the same draws on both sides, and p is the
+two-sided paired bootstrap test, not corrected for the number of comparisons. "Ill-formed" is the
+share of sentences with a broken run of tags. "Lenient" is the F1 of seqeval's default mode, which
+takes such runs for guesses. "Constrained" is the F1 of the same weights under the best legal path.
+The paper's figures come from another backbone and split: compare differences, not levels."""
+
+
+def markdown(grid: Grid, outcomes: Sequence[Outcome]) -> str:
+    parts = [f"# The {grid.name} grid of {grid.paper}", _METHOD]
+    parts.append(f"![F1 of each cell, ours and the paper's]({grid.name}.png)")
+    for outcome in outcomes:
+        parts += [f"## {escape(outcome.dataset)}", _setup(outcome), _cells(outcome)]
+    claims = [row for outcome in outcomes for row in _claims(outcome)]
+    if grid is ABLATION:
+        claims += _more_data(outcomes)
+    if claims:
+        header = ["Claim", "Dataset", "Verdict", "Gain", "95% interval", "p", "Paper's gain"]
+        rule = (
+            "A claim is held if the interval of its gain is above 0, and not held if it is below."
+        )
+        parts += ["## Claims", rule, table(header, claims, text_columns=3)]
+    if grid is ABLATION and (choices := [row for o in outcomes for row in _selection(o)]):
+        header = ["Dataset", "Γ chooses", "Because", "Best cell", "F1 lost", "95% interval"]
+        caveat = "The best cell is picked on the same dev data, which overstates the loss."
+        parts += [
+            "## Model selection",
+            caveat,
+            table([*header, "p", "Lost in the paper"], choices, 4),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _setup(outcome: Outcome) -> str:
+    setup = outcome.setup
+    depth = (
+        f"cut to {setup['encoder_layers']} layers" if setup["encoder_layers"] else "at full depth"
+    )
+    steps = setup.get("max_steps", -1)
+    length = f"{steps} steps" if steps > 0 else f"{setup['num_train_epochs']:g} epochs"
+    return escape(
+        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length} on {setup['sentences']} "
+        f"sentences, scored on {setup['dev_name']}. "
+        f"{len(outcome.rows)} of {len(outcome.grid.cells)} cells have been run."
+    )
+
+
+def _cells(outcome: Outcome) -> str:
+    reference = next(iter(outcome.rows))
+    rows = []
+    for cell, f1 in outcome.f1.items():
+        paper = outcome.paper_f1([cell])
+        gain = _difference(f1.minus(outcome.f1[reference])) if cell != reference else [""] * 3
+        further = ("ill_formed_sentences", "lenient_f1", "constrained_f1")
+        rows.append(
+            [
+                outcome.grid.label(cell),
+                len(outcome.rows[cell]),
+                percent(f1.value),
+                " to ".join(map(percent, f1.interval())),
+                "" if paper is None else percent(paper),
+                *gain,
+                *(percent(outcome.average(cell, figure)) for figure in further),
+            ]
+        )
+    header = ["Cell", "Seeds", "F1", "95% interval", "Paper", "Gain on first", "95% interval", "p"]
+    return table([*header, "Ill-formed", "Lenient", "Constrained"], rows)
+
+
+def _claims(outcome: Outcome) -> Iterator[list[str]]:
+    """For the paper's own datasets, what it claims of them. For any other, every claim."""
+    grid = outcome.grid
+    for claim in grid.claims:
+        if outcome.dataset in claim.datasets or outcome.dataset not in grid.published:
+            better, worse = grid.matching(claim.better), grid.matching(claim.worse)
+            yield from _claim(claim.statement, outcome.dataset, (outcome, better), (outcome, worse))
+
+
+def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
+    """Datasets that differ only in their training data, as the hybrid set does from B."""
+    data = ("train", "sentences", "gamma", "keep_types", "drop_types", "rename_types")
+    for more, less in permutations(outcomes, 2):
+        first, second = ({k: v for k, v in o.setup.items() if k not in data} for o in (more, less))
+        cells = [cell for cell in more.rows if cell in less.rows]
+        if cells and first == second and more.setup["sentences"] > less.setup["sentences"]:
+            both = f"{more.dataset} against {less.dataset}"
+            yield from _claim("More data helps", both, (more, cells), (less, cells))
+
+
+def _claim(statement: str, dataset: str, *sides: tuple[Outcome, list[Cell]]) -> Iterator[list[str]]:
+    better, worse = (outcome.mean_f1(cells) for outcome, cells in sides)
+    if better and worse:
+        gain = better.minus(worse)
+        high, low = (outcome.paper_f1(cells) for outcome, cells in sides)
+        paper = _signed(high - low) if high and low else ""
+        yield [statement, dataset, gain.verdict(), *_difference(gain), paper]
+
+
+def _selection(outcome: Outcome) -> Iterator[list[str]]:
+    grid, gamma = outcome.grid, outcome.setup["gamma"]
+    (choice,) = grid.matching({"bilstm": False, "crf": gamma["head"] == "crf", "lc": True})
+    if outcome.mean_f1(grid.matching({"bilstm": False})):
+        best = max(outcome.f1, key=lambda cell: outcome.f1[cell].value)
+        lost = outcome.f1[best].minus(outcome.f1[choice])
+        theirs = outcome.paper_f1([choice])
+        paper = _signed(max(grid.published[outcome.dataset]) / 100 - theirs) if theirs else ""
+        names = [outcome.dataset, grid.label(choice), gamma["reason"], grid.label(best)]
+        yield [*names, *_difference(lost), paper]
+
+
+def _difference(gain: Estimate) -> list[str]:
+    return [
+        _signed(gain.value),
+        " to ".join(map(_signed, gain.interval())),
+        f"{gain.p_value():.3f}",
+    ]
+
+
+def _signed(share: float) -> str:
+    return f"{100 * share:+.2f}"

@@ -1,0 +1,48 @@
+"""A study's results file: one line of JSON for each dataset, cell and seed."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import GujiNerError
+from .grids import Cell, Grid
+
+FORMAT_VERSION = 1
+
+Row = dict[str, Any]
+
+
+def results_path(folder: Path, grid: Grid) -> Path:
+    return folder / f"{grid.name}.jsonl"
+
+
+def cell_of(grid: Grid, row: Row) -> Cell:
+    return tuple(row[factor] for factor in grid.factors)
+
+
+def read_rows(path: Path) -> list[Row]:
+    rows = []
+    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else (), 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+            newer = row["format_version"] > FORMAT_VERSION
+        except (ValueError, KeyError, TypeError):
+            raise GujiNerError(f"{path}:{number}: not a study's result; remove this line") from None
+        if newer:
+            raise GujiNerError(f"{path}:{number}: written by a later guji-ner; upgrade it")
+        rows.append(row)
+    return rows
+
+
+def append_rows(path: Path, rows: Sequence[Row]) -> None:
+    """In one write, so that studies of several datasets can share the file."""
+    versioned = ({**row, "format_version": FORMAT_VERSION} for row in rows)
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in versioned)
+    unended = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
+    with path.open("ab", buffering=0) as file:
+        file.write(b"\n" * unended + "".join(lines).encode())
+        os.fsync(file.fileno())

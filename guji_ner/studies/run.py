@@ -1,0 +1,152 @@
+"""Training and scoring the cells of a grid that its results file does not have yet."""
+
+import hashlib
+import json
+import logging
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby, product
+from pathlib import Path
+from typing import Any
+
+from seqeval.metrics.sequence_labeling import get_entities
+
+from ..characters import position_starts
+from ..corpus.conll import with_inside
+from ..corpus.document import Document, tag_sequence
+from ..errors import GujiNerError
+from ..evaluation.analysis import analyse
+from ..evaluation.predictions import predict
+from ..evaluation.report import percent
+from ..evaluation.scores import figures, score
+from ..hub.loading import load_pipeline
+from ..training.arguments import METRICS
+from ..training.data import cut
+from ..training.folder import RunFolder
+from ..training.plan import Plan, digest
+from ..training.run import fit
+from ..training.settings import choose_head
+from .grids import Cell, Grid, settings_of
+from .results import Row, append_rows, cell_of, read_rows, results_path
+
+logger = logging.getLogger(__name__)
+
+
+def chosen_cells(grid: Grid, overrides: Mapping[str, Any]) -> list[Cell]:
+    """A flag for something that the grid varies narrows the grid."""
+    cells = [
+        cell
+        for cell in grid.cells
+        if all(overrides.get(k, v) == v for k, v in settings_of(grid.levels(cell)).items())
+    ]
+    if not cells:
+        raise GujiNerError(f"no cell of the {grid.name} grid has these settings")
+    return cells
+
+
+def run_study(
+    grid: Grid, cells: Sequence[Cell], plan: Plan, dataset: str, seeds: Sequence[int], folder: Path
+) -> None:
+    if not plan.dev:
+        raise GujiNerError("a study needs --dev, or a --dev-fraction above 0")
+    if plan.settings.loss != "plain":
+        raise GujiNerError("a study needs the plain loss, which alone suits every decoding")
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise GujiNerError("a study runs in one process; give each GPU a dataset of its own")
+    rule = plan.settings.sentence_ends, plan.settings.closing_marks
+    dev = [sentence for document in plan.dev for sentence in cut(document, *rule)]
+    setup, path = _setup(grid, plan, dev), results_path(folder, grid)
+    earlier = [row for row in read_rows(path) if row["dataset"] == dataset]
+    for other in (row["setup"] for row in earlier):
+        if changed := sorted(key for key in other | setup if other.get(key) != setup.get(key)):
+            raise GujiNerError(
+                f"{path} has results for {dataset} with other {', '.join(changed)}; "
+                "choose another --dataset or --output"
+            )
+
+    done = {(row["seed"], cell_of(grid, row)) for row in earlier}
+    wanted = list(product(dict.fromkeys(seeds), cells))
+    left = [job for job in wanted if job not in done]
+    logger.info("%s: %d of %d cells are left to run", dataset, len(left), len(wanted))
+    for (seed, training), jobs in groupby(left, lambda job: (job[0], _training(grid, job[1]))):
+        logger.info("%s: training %s, seed %d", dataset, training, seed)
+        name = hashlib.sha256(json.dumps([dataset, setup, seed, training]).encode()).hexdigest()
+        work = folder / "unfinished" / name[:12]
+        if not (work / "config.json").exists():
+            fit(_varied(plan, training, seed), RunFolder(work, overwrite=True))
+        ner = load_pipeline(str(work), "cpu" if plan.arguments.get("use_cpu") else None)
+        constrained = list(predict(ner.model, ner.tokenizer, dev, decoding="constrained"))
+        for _, cell in jobs:
+            decoding = settings_of(grid.levels(cell))["decoding"]
+            predicted = list(predict(ner.model, ner.tokenizer, dev, decoding=decoding))
+            row = {"dataset": dataset, **grid.levels(cell), "seed": seed}
+            row |= measure(dev, predicted, constrained, plan.sentences) | {"setup": setup}
+            append_rows(path, [row])
+            logger.info("%s: %s has F1 %s", dataset, grid.label(cell), percent(row["f1"]))
+        shutil.rmtree(work)
+        with suppress(OSError):  # another study may be at work there
+            work.parent.rmdir()
+
+
+def _training(grid: Grid, cell: Cell) -> dict[str, Any]:
+    """What must be trained for a cell. One training serves every decoding."""
+    return {k: v for k, v in settings_of(grid.levels(cell)).items() if k != "decoding"}
+
+
+def _varied(plan: Plan, training: Mapping[str, Any], seed: int) -> Plan:
+    """With no dev data, the last epoch is kept, and nothing is chosen by the figures reported."""
+    ours = {name: value for name, value in training.items() if hasattr(plan.settings, name)}
+    theirs = {name: value for name, value in training.items() if name not in ours}
+    return replace(
+        plan,
+        settings=replace(plan.settings, **ours),
+        arguments={**plan.arguments, **theirs, "seed": seed},
+        dev=[],
+    )
+
+
+def _setup(grid: Grid, plan: Plan, dev: Sequence[Document]) -> dict[str, Any]:
+    """What all cells of a dataset share."""
+    varied = {*settings_of(grid.levels(grid.cells[0])), "seed", "load_best_model_at_end"}
+    head, reason = choose_head(len(plan.types), len(plan.sentences))
+    return {
+        "backbone": plan.backbone_name(),
+        **{name: value for name, value in plan.described().items() if name not in varied},
+        "train": digest(plan.sentences),
+        "dev": digest(dev),
+        "dev_name": plan.dev_name,
+        "sentences": len(plan.sentences),
+        "gamma": {"head": head, "reason": reason},
+    }
+
+
+def measure(
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    constrained: Sequence[Document],
+    training: Sequence[Document],
+) -> Row:
+    """One cell's figures. The documents are the same sentences, three times."""
+    scores = analyse(gold, predicted, training)
+    wanted, found = _lenient([replace(s, broken=()) for s in gold]), _lenient(predicted)
+    pairs = list(zip(gold, predicted, strict=True))
+    return {
+        **{name: scores[name] for name in METRICS},
+        "lenient_f1": figures(len(wanted & found), len(found), len(wanted))["f1"],
+        "constrained_f1": score(gold, constrained)["f1"],
+        "ill_formed_sentences": sum(bool(s.broken) for s in predicted) / len(predicted),
+        **{name: scores[name] for name in ("seen", "unseen", "errors", "confusion")},
+        "by_sentence": {  # what the bootstrap resamples: F1 = 2 × correct / both
+            "correct": [len(set(g.spans) & set(p.spans)) for g, p in pairs],
+            "both": [len(g.spans) + len(p.spans) for g, p in pairs],
+        },
+    }
+
+
+def _lenient(sentences: Sequence[Document]) -> set[tuple[str, int, int]]:
+    """Entities as seqeval's default mode reads them: a broken run is a guess too."""
+    tags = [with_inside(tag_sequence(s, position_starts(s.text)), "I") for s in sentences]
+    return set(get_entities(tags))

@@ -1,0 +1,95 @@
+"""Everything that a run will do, settled and checked before any model is loaded."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ..characters import visible
+from ..corpus.document import Document, entity_types
+from ..corpus.type_map import TypeMap
+from ..errors import GujiNerError
+from ..evaluation.scores import running_spans
+from .data import cut, hold_out, read_corpora, source_names
+from .settings import Settings, resolve
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_SEED = 42  # that of TrainingArguments
+# These change how a run is watched or stored, not what it learns.
+_INCIDENTAL = ("logging_", "log_", "save_", "report_to", "disable_tqdm", "run_name", "dataloader_n")
+
+
+@dataclass(frozen=True)
+class Plan:
+    backbone: str
+    recipe: str
+    settings: Settings
+    arguments: Mapping[str, Any]  # for TrainingArguments
+    type_map: TypeMap
+    types: list[str]
+    sentences: list[Document]
+    dev: list[Document]
+    dev_name: str
+
+    def backbone_name(self) -> str:
+        """Fit to publish: a folder is given without its path."""
+        path = Path(self.backbone)
+        return path.resolve().name if path.is_dir() else self.backbone
+
+    def described(self) -> dict[str, Any]:
+        """The settings that decide what is learnt, as JSON values."""
+        changes = {f"{verb}_types": named for verb, named in asdict(self.type_map).items() if named}
+        values = {"recipe": self.recipe, **changes, **asdict(self.settings), **self.arguments}
+        kept = {name: value for name, value in values.items() if not name.startswith(_INCIDENTAL)}
+        return json.loads(json.dumps(kept, default=str))
+
+    def digest(self) -> str:
+        return f"{digest(self.sentences)}-{digest(self.dev)}"
+
+
+def digest(documents: Sequence[Document]) -> str:
+    """The same for the same labelled text, however its file was saved."""
+    texts = [visible(document.text) for document in documents]
+    spans = [(span.start, span.end, span.label) for span in running_spans(documents)]
+    return hashlib.sha256(json.dumps([texts, spans]).encode()).hexdigest()[:16]
+
+
+def make_plan(
+    train: Any,
+    dev: Any,
+    backbone: str,
+    recipe: str,
+    overrides: Mapping[str, Any],
+    form: str | None,
+    type_map: TypeMap,
+) -> Plan:
+    documents, dev_documents = type_map.apply(
+        read_corpora(train, form), [] if dev is None else read_corpora(dev, form)
+    )
+    types = _checked_types(documents, dev_documents)
+    settings, arguments = resolve(recipe, overrides, types)
+    rule = settings.sentence_ends, settings.closing_marks, settings.window
+    sentences = [sentence for document in documents for sentence in cut(document, *rule)]
+    dev_name = ", ".join(source_names(dev_documents))
+    if not dev_documents and settings.dev_fraction:
+        seed = arguments.get("data_seed")
+        seed = arguments.get("seed", DEFAULT_SEED) if seed is None else seed
+        sentences, dev_documents = hold_out(sentences, settings.dev_fraction, seed)
+        dev_name = f"{len(dev_documents)} sentences held out of the training data"
+    return Plan(
+        backbone, recipe, settings, arguments, type_map, types, sentences, dev_documents, dev_name
+    )
+
+
+def _checked_types(documents: Sequence[Document], dev: Sequence[Document]) -> list[str]:
+    types = entity_types(documents)
+    if not types:
+        raise GujiNerError(f"{', '.join(source_names(documents))}: no entity is marked")
+    for label in sorted(set(entity_types(dev)) - set(types)):
+        where = next(d.where(s.start) for d in dev for s in d.spans if s.label == label)
+        logger.warning("%s: the type %s is not in the training data, so it is missed", where, label)
+    return types
