@@ -1,0 +1,44 @@
+"""Runs every bash and python block of the README and docs/, with a tiny default backbone."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+
+import pytest
+from helpers import ROOT
+
+from guji_ner.training.settings import DEFAULT_BACKBONE
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def run_command(line, monkeypatch):
+    program, *arguments = shlex.split(line)
+    assert program in ("python", "guji-ner")
+    script = ROOT / arguments.pop(0) if program == "python" else None
+    monkeypatch.setattr(sys, "argv", [program, *arguments])
+    with pytest.raises(SystemExit, match=r"^0$"):
+        runpy.run_path(script, run_name="__main__") if script else runpy.run_module("guji_ner")
+
+
+def test_the_examples_run(backbone, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copytree(backbone, tmp_path / DEFAULT_BACKBONE)  # a folder wins over a Hub name
+    monkeypatch.chdir(tmp_path)
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    blocks = re.findall(r"```(bash|python)\n(.*?)```", text, re.DOTALL)
+    assert len(blocks) > 5
+    for language, code in blocks:
+        if language == "python":
+            exec(code, {})
+        else:
+            for line in code.replace("\\\n", " ").splitlines():
+                run_command(line, monkeypatch)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
