@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .api import check, read, score, show, tag, write
     from .configuration import RobertaForBMESTaggingConfig
+    from .corpus.document import Document, Span
     from .errors import GujiNerError
     from .evaluation.metric import EntityMetric
     from .hub.tokenizer import character_tokenizer
@@ -13,15 +15,25 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Document",
     "EntityMetric",
     "GujiNerError",
     "RobertaForBMESTagging",
     "RobertaForBMESTaggingConfig",
+    "Span",
     "character_tokenizer",
+    "check",
+    "read",
+    "score",
+    "show",
+    "tag",
     "train",
+    "write",
 ]
 
 _HOMES = {
+    **dict.fromkeys(("check", "read", "score", "show", "tag", "write"), "api"),
+    **dict.fromkeys(("Document", "Span"), "corpus.document"),
     "EntityMetric": "evaluation.metric",
     "GujiNerError": "errors",
     "RobertaForBMESTagging": "modeling",

@@ -28,7 +28,7 @@ def output_file(path: Path | None, overwrite: bool = False) -> Iterator[TextIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".guji-ner-{os.getpid()}.part")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as stream:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
             yield stream
         draft.replace(path)
     finally:

@@ -1,11 +1,16 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
+
+from guji_ner.corpus.document import Span
+from guji_ner.corpus.passages import passages, with_entities
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "sample.jsonl"
@@ -17,6 +22,8 @@ LEARN_BY_HEART = {
     "eval_strategy": "no",
     "save_strategy": "no",
 }
+# An element that tagging added to a TEI file; its content is group 2.
+ADDED = re.compile(r'<((?:\w+:)?\w+)[^<>]* resp="#guji-ner"[^<>]*>(.*?)</\1>', re.DOTALL)
 # Put before a script, this makes the package as good as uninstalled.
 WITHOUT_PACKAGE = "import sys; sys.modules['guji_ner'] = None\n"
 
@@ -84,3 +91,23 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def with_names(documents, **names):
+    """What tagging gives if the model finds just these strings, such as NR="蘇軾 蘇轍"."""
+    label = {name: kind for kind, listed in names.items() for name in listed.split()}
+
+    def tagged(passage):
+        found = re.finditer("|".join(map(re.escape, label)), passage.text)
+        return replace(
+            passage, spans=tuple(Span(*m.span(), label[m[0]], {"score": 0.5}) for m in found)
+        )
+
+    return [with_entities(d, [tagged(p) for p in passages([d])]) for d in documents]
+
+
+def plain(documents):
+    """Each passage's text, and its entities as (name, type)."""
+    return [
+        (p.text, [(p.text[s.start : s.end], s.label) for s in p.spans]) for p in passages(documents)
+    ]

@@ -67,6 +67,11 @@ def test_a_folder_with_one_bad_file(tag, tmp_path):
     assert triples(records(result.read_text("utf-8"))[0]["spans"]) == EXPECTED
 
 
+def test_a_trailing_slash_asks_for_a_folder(cli, tmp_path):
+    cli("convert", SAMPLE, "--to", "guner", "--output", f"{tmp_path}/new/")
+    assert (tmp_path / "new" / "sample.guner").is_file()
+
+
 def test_two_inputs_never_share_an_output(tag, tmp_path):
     files = write(tmp_path / "a" / "1.txt", TEXT), write(tmp_path / "b" / "1.txt", TEXT)
     assert "would both be written" in tag(*files, "--output", tmp_path / "out", status=1).err

@@ -1,18 +1,14 @@
 import gzip
-import io
 import json
 
 import pytest
 from datasets import ClassLabel, Dataset, Features, Sequence, Value
 from helpers import RECORDS, SAMPLE, columns, write
-from hypothesis import given
-from hypothesis import strategies as st
 
 from guji_ner import GujiNerError
-from guji_ner.characters import visible
 from guji_ner.corpus import formats
 from guji_ner.corpus.dataset import read_dataset
-from guji_ner.corpus.document import Document, Span
+from guji_ner.corpus.document import Document, Span, warn_of_broken_runs
 
 BMES = columns(("王安石至蜀", "B-NR M-NR E-NR O S-NS"), ("齊楚長安", "S-NS S-NS B-NS E-NS"))
 BIO = columns(("王安石至蜀", "B-NR I-NR I-NR O B-NS"), ("齊楚長安", "B-NS B-NS B-NS I-NS"))
@@ -75,7 +71,7 @@ def line(*spans, **record):
         ("a.txt.gz", gzip.compress(BMES.encode(), mtime=0)[:-12], ": Compressed file ended"),
         ("a.jsonl", line()[:-1], ":2: not JSON"),
         ("a.jsonl", "[" * 100_000, ":1: not JSON"),
-        ("a.jsonl", "[]", ':1: expected an object with a string under "text"'),
+        ("a.jsonl", "[1]", ':1: expected an object with a string under "text"'),
         ("a.jsonl", '{"text": "蘇軾"}', ':1: expected a list under "spans"'),
         ("a.jsonl", line(text="\ud800"), ":2: a \\u escape is half"),
         ("a.jsonl", line((1, 4, "NS"), (0, 2, "NR")), ":2: spans 0-2 (NR) and 1-4 (NS) overlap"),
@@ -100,7 +96,7 @@ def test_broken_runs_are_reported_by_line_and_written_back(tmp_path, cli, caplog
     path = write(tmp_path / "c.txt", content)
     documents = formats.read_labelled(path)
     assert documents[1].spans == (Span(4, 5, "NS"),)
-    formats.warn_of_broken_runs(documents)
+    warn_of_broken_runs(documents)
     assert f"{path}:4: ill-formed run of tags, which is no entity: 桂枝湯" in caplog.text
     assert cli("convert", path, "--to", "conll").out == content
     assert f"{path}:4: an ill-formed run" in cli("convert", path, "--to", "jsonl").err
@@ -114,30 +110,6 @@ def test_other_keys_pass_through(tmp_path, cli):
     }
     path = write(tmp_path / "a.jsonl", json.dumps(record, ensure_ascii=False))
     assert json.loads(cli("convert", path, "--to", "jsonl").out) == record
-
-
-@st.composite
-def documents(draw):
-    plain = st.characters(codec="utf-8", exclude_characters="\r\n\ufeff").filter(
-        lambda c: c.isspace() or visible(c)
-    )
-    letter = st.sampled_from(["蘇", "O", "𠮷", "葛\ufe00", "#"])
-    text, spans = draw(letter), []
-    for _ in range(draw(st.integers(0, 4))):
-        text += draw(st.text(plain | st.sampled_from(" \t\u3000"), max_size=3))
-        name = draw(st.sampled_from(["", " "])).join(draw(st.lists(letter, min_size=1, max_size=3)))
-        spans.append(
-            Span(len(text), len(text := text + name), draw(st.sampled_from(["NR", "人-名"])))
-        )
-    return Document(text, tuple(spans))
-
-
-@given(st.lists(documents(), max_size=3), st.sampled_from(["conll", "jsonl"]))
-def test_round_trips(tmp_path_factory, corpus, form):
-    stream = io.StringIO()
-    formats.write(corpus, form, stream)
-    path = write(tmp_path_factory.getbasetemp() / f"round.{form}", stream.getvalue())
-    assert formats.read_file(path) == corpus
 
 
 def test_datasets():

@@ -1,24 +1,27 @@
-"""Write a corpus in another format."""
+"""Write files or folders in another format."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..corpus import formats
-from ..outputs import output_file
-from .options import add_output, add_source_format, add_type_flags, type_map
+from ..corpus.document import Document
+from . import batch
+from .options import type_map
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE")
-    add_source_format(parser, formats.FORMATS)
-    parser.add_argument("--to", required=True, choices=list(formats.FORMATS))
-    add_output(parser)
-    add_type_flags(parser)
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER")
+    batch.configure(parser, formats.WRITABLE)
 
 
 def run(options: Namespace) -> None:
-    documents = formats.read_file(options.file, options.source_format)
-    formats.require_text(documents, str(options.file))
-    (documents,) = type_map(options).apply(documents)
-    with output_file(options.output, options.overwrite) as stream:
-        formats.write(documents, options.to, stream)
+    types = type_map(options)
+    first, *others = options.inputs
+
+    def convert(documents: list[Document]) -> list[Document]:
+        if others or first.is_dir():  # any one of many files may lack a type, or be empty
+            return list(map(types.changed, documents))
+        formats.require_text(documents, str(first))
+        return types.apply(documents)[0]
+
+    batch.process(options, convert)

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import GujiNerError
-from . import convert, push, score, study, tag, train
+from . import check, convert, push, score, study, tag, train
 
 COMMANDS = {
     "train": train,
     "tag": tag,
     "score": score,
     "convert": convert,
+    "check": check,
     "study": study,
     "push": push,
 }
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     options.trainer_flags = rest
 
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     logger.addHandler(handler)

@@ -1,24 +1,36 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ..corpus.type_map import TypeMap
 from ..errors import GujiNerError
 
 
-def add_source_format(parser: ArgumentParser, choices: Iterable[str]) -> None:
+def add_input(parser: ArgumentParser, choices: Iterable[str]) -> None:
     parser.add_argument(
         "--from",
         dest="source_format",
         choices=list(choices),
         help="the input's format (default: told from its name and first lines)",
     )
+    parser.add_argument(
+        "--encoding", help="of the input, such as gb18030, big5 or utf-16 (default: UTF-8)"
+    )
+
+
+class _Output(Action):
+    """A Path forgets the slash that marks a folder yet to be made."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
+        namespace.output, namespace.into_folder = Path(values), values.endswith(("/", os.sep))
 
 
 def add_output(parser: ArgumentParser, help: str = "write here, not to standard output") -> None:
-    parser.add_argument("--output", type=Path, metavar="PATH", help=help)
+    parser.add_argument("--output", action=_Output, metavar="PATH", help=help)
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
 
 

@@ -4,12 +4,15 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..corpus.formats import read_labelled, warn_of_broken_runs
+from ..corpus.document import Document, warn_of_broken_runs
+from ..corpus.folders import find_files
+from ..corpus.formats import LABELLED, read_labelled
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse, total
+from ..evaluation.comparison import comparison_page
 from ..evaluation.report import analysis_report
 from ..outputs import output_file
-from .options import add_output, add_type_flags, type_map
+from .options import add_input, add_output, add_type_flags, type_map
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +24,15 @@ def configure(parser: ArgumentParser) -> None:
         help="adds recall on seen and unseen names; give it once, or once for each pair",
     )  # fmt: skip
     parser.add_argument("--mistakes", action="store_true", help="list each mistake in context")
-    parser.add_argument("--json", action="store_true", help="give JSON, with figures from 0 to 1")
+    parser.add_argument(
+        "--to",
+        choices=("text", "json", "html"),
+        help="html shows gold against prediction (default: by the suffix of --output, or text)",
+    )
+    parser.add_argument(
+        "--json", dest="to", action="store_const", const="json", help="figures go from 0 to 1"
+    )
+    add_input(parser, LABELLED)
     add_output(parser)
     add_type_flags(parser)
 
@@ -32,9 +43,13 @@ def run(options: Namespace) -> None:
         raise GujiNerError("files come in pairs: GOLD PREDICTED [GOLD PREDICTED]...")
     if len(options.train) not in (0, 1, count):
         raise GujiNerError(f"give --train once, or once for each of the {count} pairs")
+
+    def read(paths: list[Path]) -> list[Document]:
+        form, encoding = options.source_format, options.encoding
+        return [d for path in find_files(paths) for d in read_labelled(path, form, encoding)]
+
     corpora = type_map(options).apply(
-        *map(read_labelled, options.files),
-        *([d for path in paths for d in read_labelled(path)] for paths in options.train),
+        *(read([path]) for path in options.files), *map(read, options.train)
     )
     trainings = corpora[2 * count :]
     sets = []
@@ -47,6 +62,19 @@ def run(options: Namespace) -> None:
     if count > 1:
         named = zip(options.files[1::2], sets, strict=True)
         scores["sets"] = [{"file": str(path), **each} for path, each in named]
+    form = options.to or (options.output and options.output.suffix[1:])
+    if form == "html":
+        sides = {
+            f"{options.files[2 * n + 1]} against {options.files[2 * n].name}": (
+                corpora[2 * n],
+                corpora[2 * n + 1],
+            )
+            for n in range(count)
+        }
+        report = comparison_page(sides, scores)
+    elif form == "json":
+        report = json.dumps(scores, ensure_ascii=False, indent=2)
+    else:
+        report = analysis_report(scores)
     with output_file(options.output, options.overwrite) as stream:
-        as_json = json.dumps(scores, ensure_ascii=False, indent=2)
-        print(as_json if options.json else analysis_report(scores), file=stream)
+        print(report, file=stream)

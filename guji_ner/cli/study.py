@@ -64,6 +64,7 @@ def _train(grid: Grid, options: Namespace) -> None:
         grid.recipe,
         typed,
         options.source_format,
+        options.encoding,
         type_map(options),
     )
     dataset = options.dataset or "+".join(path.name.partition(".")[0] for path in options.train)

@@ -6,11 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..corpus.formats import LABELLED_FORMATS
+from ..corpus.formats import LABELLED
 from ..errors import GujiNerError
 from ..evaluation.report import score_report
 from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
-from .options import add_source_format, add_type_flags, type_map
+from .options import add_input, add_type_flags, type_map
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,13 +24,13 @@ def configure(parser: ArgumentParser) -> None:
 def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
     parser.add_argument(
         "--train", required=train_required, nargs="+", action="extend", type=Path, metavar="FILE",
-        help="column files or JSON Lines, gzipped or not",
+        help="labelled files or folders, in any format",
     )  # fmt: skip
     parser.add_argument(
         "--dev", nargs="+", type=Path, metavar="FILE", help="default: a seeded split"
     )
     add_type_flags(parser)
-    add_source_format(parser, LABELLED_FORMATS)
+    add_input(parser, LABELLED)
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
     group = parser.add_argument_group("settings, which override the recipe")
     for setting in fields(Settings):
@@ -69,6 +69,7 @@ def run(options: Namespace) -> None:
         backbone=options.backbone,
         recipe=options.recipe,
         format=options.source_format,
+        encoding=options.encoding,
         license=options.license,
         overwrite=options.overwrite,
         keep_types=types.keep,

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..errors import GujiNerError
-from . import conll, jsonl
 from .document import Document
+from .formats import conll, jsonl
 
 SOURCE = "dataset"
 

@@ -1,5 +1,6 @@
 """A document is its text and its spans, in code points, end exclusive."""
 
+import logging
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,9 @@ from numpy.typing import NDArray
 from ..characters import visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE, read_runs, write_tags
+from .edition import Edition
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, order=True)
@@ -20,6 +24,11 @@ class Span:
     end: int
     label: str
     extra: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    @property
+    def score(self) -> float | None:
+        score = self.extra.get("score")
+        return float(score) if isinstance(score, int | float) and abs(score) < 1e300 else None
 
 
 class BrokenRun(NamedTuple):
@@ -42,11 +51,16 @@ class Document:
     extra: Mapping[str, Any] = field(default_factory=dict)
     source: str = field(default="<text>", compare=False)
     line: int = field(default=1, compare=False)
-    line_ends: Sequence[int] = field(default=(), compare=False)
+    line_ends: Sequence[int] = field(default=(), compare=False, repr=False)
     """Where the text moves on to the next line of its file, as in a column file."""
+    edition: Edition | None = field(default=None, compare=False, repr=False)
+    """Set if the text is an edition's source, with marks and notes among the running text."""
+
+    def line_at(self, offset: int) -> int:
+        return self.line + bisect_right(self.line_ends, offset)
 
     def where(self, offset: int = 0) -> str:
-        return f"{self.source}:{self.line + bisect_right(self.line_ends, offset)}"
+        return f"{self.source}:{self.line_at(offset)}"
 
     def part(self, start: int, end: int) -> "Document":
         """The text `start:end`, with what is marked in it, and still knowing its lines."""
@@ -89,7 +103,8 @@ class Document:
             else:
                 continue
             raise GujiNerError(f"{self.where(span.start)}: span {span.start}-{span.end} {problem}")
-        for first, second in pairwise(spans):
+        # In an edition a name can hold a note with names. Its passages are checked one by one.
+        for first, second in () if self.edition else pairwise(spans):
             if second.start < first.end:
                 raise GujiNerError(
                     f"{self.where(second.start)}: spans {first.start}-{first.end} ({first.label}) "
@@ -130,3 +145,14 @@ def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int
 
 def entity_types(documents: Iterable[Document]) -> list[str]:
     return sorted({span.label for document in documents for span in document.spans})
+
+
+def warn_of_broken_runs(documents: Iterable[Document]) -> None:
+    for document in documents:
+        for run in document.broken:
+            logger.warning(
+                "%s: ill-formed run of tags, which is no entity: %s (%s)",
+                document.where(run.start),
+                document.text[run.start : run.end],
+                " ".join(run.tags.values()),
+            )

@@ -16,17 +16,19 @@ class TypeMap:
     rename: Mapping[str, str] = field(default_factory=dict)
 
     def apply(self, *corpora: Sequence[Document]) -> list[list[Document]]:
-        """A type that none of the corpora has is taken for a typing error."""
-        present = entity_types(document for corpus in corpora for document in corpus)
-        renamed = sorted({self.rename.get(label, label) for label in present})
+        self.check(entity_types(document for corpus in corpora for document in corpus))
+        return [[self.changed(document) for document in corpus] for corpus in corpora]
+
+    def check(self, present: Sequence[str]) -> None:
+        """A type that is not present is taken for a typing error."""
+        renamed = sorted(set(map(self._renamed, present)))
         for named, known in (self.rename, present), ([*self.keep, *self.drop], renamed):
             if unknown := [label for label in named if label not in known]:
                 raise GujiNerError(
                     f"no entity has the type {unknown[0]!r}; the types are {', '.join(known)}"
                 )
-        return [[self._changed(document) for document in corpus] for corpus in corpora]
 
-    def _changed(self, document: Document) -> Document:
+    def changed(self, document: Document) -> Document:
         spans = (replace(s, label=self._renamed(s.label)) for s in document.spans)
         broken = (
             run._replace(

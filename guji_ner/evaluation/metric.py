@@ -7,7 +7,7 @@ import datasets
 import evaluate
 from seqeval.scheme import IOBES, Entities
 
-from ..corpus.conll import parse_tag, with_inside
+from ..corpus.formats.conll import parse_tag, with_inside
 from ..errors import GujiNerError
 from ..tags import read_runs
 from .scores import Scores, summarise

@@ -1,13 +1,16 @@
 """Documents with a model's entities in place of their own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from tqdm import tqdm
 
 from ..characters import CharacterIds, position_starts, visible
 from ..corpus.document import Document, covered, read_tags
+from ..corpus.passages import passages, with_entities
 from ..tagging import Tagger
 
 
@@ -20,6 +23,17 @@ def predict(
     **options: Any,
 ) -> Iterator[Document]:
     """Tag as the pipeline does, keeping broken runs too. `options` are those of `Tagger`."""
+    with closing(
+        _predict(model, tokenizer, list(passages(documents)), show_progress, options)
+    ) as tagged:
+        for document in documents:
+            count = len(document.edition.passages) if document.edition else 1
+            yield with_entities(document, list(islice(tagged, count)))
+
+
+def _predict(
+    model: Any, tokenizer: Any, documents: Sequence[Document], show_progress: bool, options: Any
+) -> Generator[Document, None, None]:
     total = sum(len(visible(document.text)) for document in documents)
     with tqdm(
         total=total, desc="tagging", unit="char", delay=2, leave=False, disable=not show_progress

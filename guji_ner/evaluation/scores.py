@@ -58,7 +58,7 @@ def running_spans(documents: Sequence[Document]) -> list[Span]:
         starts = position_starts(document.text)
         for span in document.spans:
             first, last = covered(starts, span)
-            spans.append(Span(before + first, before + last, span.label))
+            spans.append(Span(before + first, before + last, span.label, span.extra))
         before += len(starts)
     return spans
 

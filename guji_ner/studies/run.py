@@ -15,8 +15,8 @@ from typing import Any
 from seqeval.metrics.sequence_labeling import get_entities
 
 from ..characters import position_starts
-from ..corpus.conll import with_inside
 from ..corpus.document import Document, tag_sequence
+from ..corpus.formats.conll import with_inside
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.predictions import predict

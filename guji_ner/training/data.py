@@ -12,24 +12,33 @@ import numpy as np
 
 from ..characters import position_starts, visible
 from ..corpus.dataset import SOURCE, read_dataset
-from ..corpus.document import Document, covered
-from ..corpus.formats import read_labelled, require_text, warn_of_broken_runs
+from ..corpus.document import Document, covered, warn_of_broken_runs
+from ..corpus.folders import find_files
+from ..corpus.formats import read_labelled, require_text
+from ..corpus.passages import passages
 from ..errors import GujiNerError
 from ..windows import sentences
 
 logger = logging.getLogger(__name__)
 
 
-def read_corpora(corpora: Any, form: str | None = None) -> list[Document]:
-    """A path or a `datasets.Dataset`, or a list of them."""
+def read_corpora(
+    corpora: Any, form: str | None = None, encoding: str | None = None
+) -> list[Document]:
+    """A file, a folder, a `datasets.Dataset` or a document, or a list of them."""
     documents = []
     for corpus in corpora if isinstance(corpora, list | tuple) else [corpora]:
         if isinstance(corpus, str | os.PathLike):
-            documents += read_labelled(Path(corpus), form)
+            for path in find_files([Path(corpus)]):
+                documents += read_labelled(path, form, encoding)
+        elif isinstance(corpus, Document):
+            documents += passages([corpus.checked()])
+        elif isinstance(corpus, list):
+            documents += read_corpora(corpus, form, encoding)
         else:
-            documents += require_text(read_dataset(corpus), SOURCE)
+            documents += require_text(passages(read_dataset(corpus)), SOURCE)
     warn_of_broken_runs(documents)
-    return require_text(documents, "no file or Dataset was given")
+    return require_text(documents, "the data given")
 
 
 def source_names(documents: Sequence[Document]) -> list[str]:

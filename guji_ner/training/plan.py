@@ -65,10 +65,12 @@ def make_plan(
     recipe: str,
     overrides: Mapping[str, Any],
     form: str | None,
+    encoding: str | None,
     type_map: TypeMap,
 ) -> Plan:
     documents, dev_documents = type_map.apply(
-        read_corpora(train, form), [] if dev is None else read_corpora(dev, form)
+        read_corpora(train, form, encoding),
+        [] if dev is None else read_corpora(dev, form, encoding),
     )
     types = _checked_types(documents, dev_documents)
     settings, arguments = resolve(recipe, overrides, types)

@@ -42,6 +42,7 @@ def train(
     backbone: str | os.PathLike[str] = DEFAULT_BACKBONE,
     recipe: str = "default",
     format: str | None = None,
+    encoding: str | None = None,
     license: str = "unknown",
     overwrite: bool = False,
     keep_types: Sequence[str] = (),
@@ -54,9 +55,9 @@ def train(
     A call that was interrupted resumes when it is made again.
 
     Args:
-        train, dev: A path, a `datasets.Dataset`, or a list of them. Without `dev`, a seeded share
-            of the training sentences is held out.
-        format: "conll" or "jsonl", for files whose name and content do not tell.
+        train, dev: A file, a folder, a `datasets.Dataset` or documents, or a list of them. Without
+            `dev`, a seeded share of the training sentences is held out.
+        format, encoding: For files whose name and content do not tell, or that are not UTF-8.
         license: The Hub's name for the licence of the weights, for the model card.
         keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
         overrides: Any flag of `guji-ner train` or field of `TrainingArguments`.
@@ -64,7 +65,7 @@ def train(
     folder = RunFolder(Path(output), overwrite)
     checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
     type_map = TypeMap(keep_types, drop_types, rename_types or {})
-    plan = make_plan(train, dev, str(backbone), recipe, overrides, format, type_map)
+    plan = make_plan(train, dev, str(backbone), recipe, overrides, format, encoding, type_map)
     return fit(plan, folder, license, checkpoint)
 
 

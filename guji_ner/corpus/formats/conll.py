@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..characters import VARIATION_SELECTORS
-from ..errors import GujiNerError
-from ..tags import OUTSIDE
-from .document import Document, read_tags, tag_sequence
+from ...characters import VARIATION_SELECTORS
+from ...errors import GujiNerError
+from ...tags import OUTSIDE
+from ..document import Document, read_tags, tag_sequence
+from ..source import Source
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +27,11 @@ class Block(NamedTuple):
     tags: list[str]
 
 
-def read(lines: Sequence[str], source: str, labelled: bool) -> Iterator[Document]:
+def read(file: Source) -> Iterator[Document]:
     """Each blank line ends a block, so extra ones give empty documents and can be written back."""
+    lines, source = file.lines, file.name
     first = next((line for line in lines if line.strip()), "")
-    width = 2 if labelled or len(_columns(first)) > 1 else 1
+    width = 2 if file.labelled or len(_columns(first)) > 1 else 1
     blocks = [Block(1, [], [])]
     for number, line in enumerate(lines, 1):
         columns = _columns(line)

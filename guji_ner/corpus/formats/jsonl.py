@@ -1,35 +1,41 @@
 """JSON Lines: {"text", "spans": [{"start", "end", "label"}]}. Other keys pass through."""
 
 import json
-import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import GujiNerError
-from .document import Document, Span
+from ...errors import GujiNerError
+from ..document import Document, Span
+from ..passages import with_spans
+from ..source import Source
+from . import kanripo, tei_reader, wrapped
 
-logger = logging.getLogger(__name__)
-
+_EDITION = "edition_format"  # says how to find the running text in a record's text
+_EDITIONS = {"kanripo": kanripo.parse, "wrapped": wrapped.parse, "tei": tei_reader.parse}
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
 
 
-def read(lines: Sequence[str], source: str, labelled: bool) -> Iterator[Document]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-            json.dumps(record, ensure_ascii=False).encode()
-        except UnicodeEncodeError:
-            raise GujiNerError(
-                f"{source}:{number}: a \\u escape is half a surrogate pair"
-            ) from None
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", error)
-            raise GujiNerError(
-                f"{source}:{number}: not JSON ({cause}); each line must be one whole object"
-            ) from None
-        yield from_record(record, source, number, labelled)
+def read(source: Source) -> Iterator[Document]:
+    for number, record in records(source):
+        yield from_record(record, source.name, number, source.labelled)
+
+
+def records(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(source.lines, 1):
+        if line.strip():
+            yield number, parse_json(line, source.name, number)
+
+
+def parse_json(text: str, name: str, line: int) -> Any:
+    try:
+        value = json.loads(text)
+        json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise GujiNerError(f"{name}:{line}: a \\u escape is half a surrogate pair") from None
+    except (ValueError, RecursionError) as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise GujiNerError(f"{name}:{line}: not JSON ({getattr(error, 'msg', error)})") from None
+    return value
 
 
 def from_record(record: Any, source: str, line: int, labelled: bool) -> Document:
@@ -41,7 +47,11 @@ def from_record(record: Any, source: str, line: int, labelled: bool) -> Document
     if not isinstance(listed, list):
         raise GujiNerError(f'{where}: expected a list under "spans" ([] if there is no entity)')
     spans = tuple(_span(item, where) for item in listed)
-    document = Document(text, spans, extra=extra, source=source, line=line).checked()
+    edition = None
+    if isinstance(kind := extra.get(_EDITION), str) and kind in _EDITIONS:
+        edition = _EDITIONS[extra.pop(_EDITION)](text, f"{where}, in its text")
+    document = Document(text, extra=extra, source=source, line=line, edition=edition)
+    document = with_spans(document, spans)
     for span in spans:
         found = text[span.start : span.end]
         if span.extra.get("word", found) != found:
@@ -64,11 +74,10 @@ def _span(item: Any, where: str) -> Span:
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
-        for run in document.broken:
-            logger.warning("%s: an ill-formed run of tags is left out", document.where(run.start))
         spans = [
             {"start": span.start, "end": span.end, "label": span.label, **span.extra}
             for span in document.spans
         ]
-        record = {**document.extra, "text": document.text, "spans": spans}
+        edition = {_EDITION: document.edition.kind} if document.edition else {}
+        record = {**document.extra, **edition, "text": document.text, "spans": spans}
         yield json.dumps(record, ensure_ascii=False) + "\n"

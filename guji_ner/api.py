@@ -1,0 +1,74 @@
+"""The commands' work, from Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from .corpus import formats
+from .corpus.document import Document, Span
+from .corpus.folders import find_files
+from .corpus.highlight.notebook import snippet
+from .corpus.passages import passages
+from .errors import GujiNerError
+from .evaluation.analysis import analyse
+from .evaluation.audit import audit
+
+StrPath = str | os.PathLike[str]
+
+
+class Documents(list[Document]):
+    """A list that a notebook shows in colour."""
+
+    def _repr_html_(self) -> str:
+        return snippet(self)
+
+
+def read(*paths: StrPath, format: str | None = None, encoding: str | None = None) -> Documents:
+    """Files and folders, in any readable format."""
+    files = find_files(map(Path, paths))
+    return Documents(d for file in files for d in formats.read_file(file, format, encoding))
+
+
+def tag(documents: str | Iterable[str | Document], model: Any) -> Documents:
+    """Documents with the entities found by `model`: a folder, a Hub name or a pipeline."""
+    from .evaluation.predictions import predict
+    from .hub.loading import load_pipeline
+
+    ner = load_pipeline(str(model)) if isinstance(model, str | os.PathLike) else model
+    given = [documents] if isinstance(documents, str) else documents
+    listed = [Document(each) if isinstance(each, str) else each for each in given]
+    if strange := [each for each in listed if not isinstance(each, Document)]:
+        raise TypeError(f"expected texts or documents, not {type(strange[0]).__name__}; see read()")
+    return Documents(predict(ner.model, ner.tokenizer, listed, device=ner.device))
+
+
+def write(
+    documents: Iterable[Document], path: StrPath, format: str | None = None, overwrite: bool = False
+) -> None:
+    """One file, in the format given or the one that its suffix stands for."""
+    if not (form := format or formats.format_for(Path(path))):
+        raise GujiNerError(f"{path}: the suffix does not tell the format, so name it")
+    formats.write(documents, form, Path(path), overwrite)
+
+
+def score(
+    gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
+) -> dict[str, Any]:
+    """What `guji-ner score --json --mistakes` gives."""
+    sides = (
+        formats.require_text(passages(gold), "gold"),
+        formats.require_text(passages(predicted), "predicted"),
+    )
+    return analyse(*sides, None if train is None else list(passages(train)), list_mistakes=True)
+
+
+def check(corpus: Iterable[Document], dev: Iterable[Document] = ()) -> dict[str, Any]:
+    """What `guji-ner check --json` gives."""
+    return audit(list(passages(corpus)), list(passages(dev)))
+
+
+def show(text: str, entities: Iterable[Mapping[str, Any]]) -> Documents:
+    """A text and the pipeline's results for it, for a notebook to show in colour."""
+    spans = (Span(e["start"], e["end"], e["entity_group"], {"score": e["score"]}) for e in entities)
+    return Documents([Document(text, tuple(span for span in spans if span.label != "O")).checked()])

@@ -1,0 +1,40 @@
+"""Describe a labelled corpus: sizes, types, ill-formed runs, inconsistencies, overlap with dev."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..corpus.folders import find_files
+from ..corpus.formats import LABELLED, read_labelled
+from ..evaluation.audit import audit, audit_report
+from ..outputs import output_file
+from .batch import Reading
+from .options import add_input, add_output, add_type_flags, type_map
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER")
+    parser.add_argument("--dev", nargs="+", type=Path, default=[], metavar="FILE|FOLDER")
+    parser.add_argument("--json", action="store_true", help="give JSON, with complete lists")
+    add_input(parser, LABELLED)
+    add_output(parser)
+    add_type_flags(parser)
+
+
+def run(options: Namespace) -> None:
+    parts = find_files(options.inputs), find_files(options.dev)
+    count = sum(map(len, parts))
+    reading = Reading(
+        lambda path: read_labelled(path, options.source_format, options.encoding), count > 1
+    )
+    found = audit(
+        *type_map(options).apply(*([d for file in reading(p) for d in file] for p in parts))
+    )
+    with output_file(options.output, options.overwrite) as stream:
+        print(
+            json.dumps(found, ensure_ascii=False, indent=2)
+            if options.json
+            else audit_report(found),
+            file=stream,
+        )
+    reading.finish(count)

@@ -1,0 +1,29 @@
+"""A colour for each type that is the same in every view."""
+
+from collections.abc import Iterable
+from itertools import chain, cycle
+
+# Light, so that black text reads on them in any theme.
+_PALETTE = (
+    "#ffd08a", "#a8d8ff", "#bfe8a8", "#e3c2f5", "#ffb8b8", "#9fe6dc",
+    "#f5ee8c", "#ffc2e2", "#c5c8ff", "#dcc8a8", "#cfd8dc", "#d8f070",
+)  # fmt: skip
+_USUAL = {
+    "NR": 0,
+    "PER": 0,
+    "NS": 1,
+    "LOC": 1,
+    "T": 2,
+    "NO": 3,
+    "OFI": 3,
+    "NB": 4,
+    "BOOK": 4,
+    "NG": 5,
+}
+
+
+def colours(types: Iterable[str]) -> dict[str, str]:
+    labels = sorted(set(types))
+    chosen = {label: _PALETTE[_USUAL[label]] for label in labels if label in _USUAL}
+    spare = chain((c for c in _PALETTE if c not in chosen.values()), cycle(_PALETTE))
+    return {label: chosen.get(label) or next(spare) for label in labels}

@@ -1,0 +1,144 @@
+"""What to know about a corpus before training on it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..characters import position_starts, visible
+from ..corpus.document import Document, covered
+from ..windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
+from .report import escape, percent, table
+
+_SHORTEST_SHARED = 8  # characters; shorter sentences, such as 從之。, recur by nature
+_ROWS = 20
+UNMARKED = "O"
+
+Audit = dict[str, Any]
+
+
+def audit(corpus: Sequence[Document], dev: Sequence[Document] = ()) -> Audit:
+    """The documents are clean passages."""
+    everything = [*corpus, *dev]
+    parts = {"corpus": corpus, **({"dev": dev} if dev else {})}
+    found: Audit = {
+        "sizes": {name: _sizes(documents) for name, documents in parts.items()},
+        "ill_formed": [
+            {"where": d.where(r.start), "text": d.text[r.start : r.end], "tags": [*r.tags.values()]}
+            for d in everything
+            for r in d.broken
+        ],
+        "inconsistent": _inconsistent(everything),
+    }
+    if dev:
+        known, names = {text for text, _ in _sentences(corpus)}, set(_names(corpus))
+        shared = (s for s in _sentences(dev) if s[0] in known and len(s[0]) >= _SHORTEST_SHARED)
+        found["overlap"] = {
+            "sentences": [{"where": where, "text": text} for text, where in shared],
+            "entities_seen": sum(name in names for name in _names(dev)),
+        }
+    return found
+
+
+def _names(documents: Sequence[Document]) -> Iterator[str]:
+    return (visible(d.text[span.start : span.end]) for d in documents for span in d.spans)
+
+
+def _sentences(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
+    for document in documents:
+        text, starts = visible(document.text), position_starts(document.text)
+        for start, end in sentences(text, SENTENCE_ENDS, CLOSING_MARKS):
+            yield text[start:end], document.where(int(starts[start]))
+
+
+def _sizes(documents: Sequence[Document]) -> Audit:
+    lengths = [len(text) for text, _ in _sentences(documents)]
+    types = Counter(span.label for document in documents for span in document.spans)
+    return {
+        "documents": len(documents),
+        "sentences": len(lengths),
+        "characters": sum(lengths),
+        "longest_sentence": max(lengths, default=0),
+        "entities": types.total(),
+        "distinct_names": len(set(_names(documents))),
+        "types": dict(sorted(types.items())),
+    }
+
+
+def _inconsistent(documents: Sequence[Document]) -> list[Audit]:
+    """Names with several types, or that also stand unmarked. The most contested come first."""
+    uses: dict[str, dict[str, Audit]] = defaultdict(dict)
+
+    def count(name: str, label: str, document: Document, offset: int) -> None:
+        uses[name].setdefault(label, {"count": 0, "first": document.where(offset)})["count"] += 1
+
+    for document in documents:
+        for span in document.spans:
+            count(visible(document.text[span.start : span.end]), span.label, document, span.start)
+    # A single character is a common word too often for its unmarked uses to mean anything.
+    lengths = defaultdict(set)
+    for name in uses:
+        if len(name) > 1:
+            lengths[name[:2]].add(len(name))
+    for document in documents:
+        text, starts = visible(document.text), position_starts(document.text)
+        marks = sorted(covered(starts, mark) for mark in (*document.spans, *document.broken))
+        for start, end in zip(
+            [0, *(e for _, e in marks)], [*(s for s, _ in marks), len(text)], strict=True
+        ):
+            for at in range(start, end - 1):
+                for length in lengths.get(text[at : at + 2], ()):
+                    if at + length <= end and (name := text[at : at + length]) in uses:
+                        count(name, UNMARKED, document, int(starts[at]))
+
+    def minority(labels: dict[str, Audit]) -> tuple[int, int]:
+        counts = sorted(use["count"] for use in labels.values())
+        return len(labels.keys() - {UNMARKED}) > 1, sum(counts[:-1])
+
+    contested = sorted(
+        (n for n in uses if len(uses[n]) > 1), key=lambda n: minority(uses[n]), reverse=True
+    )
+    return [{"name": name, "labels": uses[name]} for name in contested]
+
+
+def audit_report(found: Audit) -> str:
+    sizes = found["sizes"].values()
+    measures = [key for key in found["sizes"]["corpus"] if key != "types"]
+    rows = [[key.replace("_", " "), *(size[key] for size in sizes)] for key in measures]
+    labels = sorted({label for size in sizes for label in size["types"]})
+    rows += [
+        [f"type {label}", *(size["types"].get(label, 0) for size in sizes)] for label in labels
+    ]
+
+    def uses(labels: Audit) -> str:
+        return "; ".join(
+            f"{'unmarked' if label == UNMARKED else label} {use['count']}, first at {use['first']}"
+            for label, use in labels.items()
+        )
+
+    parts = [
+        table(["", *found["sizes"]], rows),
+        _section(
+            "Ill-formed runs",
+            [f"{r['where']} {r['text']} ({' '.join(r['tags'])})" for r in found["ill_formed"]],
+        ),
+        _section(
+            "Names labelled in different ways",
+            [f"{n['name']}: {uses(n['labels'])}" for n in found["inconsistent"]],
+        ),
+    ]
+    if overlap := found.get("overlap"):
+        seen, entities = overlap["entities_seen"], found["sizes"]["dev"]["entities"]
+        shared = [
+            f"{sentence['where']} {sentence['text'][:40]}" for sentence in overlap["sentences"]
+        ]
+        parts.append(_section("Dev sentences that are also in the corpus", shared))
+        share = percent(seen / max(entities, 1))
+        parts.append(f"Dev entities whose name is an entity in the corpus: {seen} ({share}%)")
+    return "\n\n".join(parts)
+
+
+def _section(title: str, lines: Sequence[str]) -> str:
+    more = [f"and {len(lines) - _ROWS} more, which --json lists"] if len(lines) > _ROWS else []
+    return "\n".join(
+        [f"{title}: {len(lines)}", *(f"- {escape(x)}" for x in [*lines[:_ROWS], *more])]
+    )
