@@ -88,6 +88,12 @@ def test_notes_stand_beside_their_text(visit):
         "弟也字子由",
     ]
     assert "正月蘇轍弟也字子由赴筠州" in page.locator("main").text_content()
+    page.locator("#index button").first.click()
+    assert (
+        page.locator("#index ol button")
+        .text_content()
+        .startswith("著書不出正月蘇轍赴筠州〓然無page")
+    )
 
 
 def test_text_stays_text(visit):

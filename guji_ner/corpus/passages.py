@@ -46,7 +46,8 @@ def with_entities(document: Document, tagged: Sequence[Document]) -> Document:
     """`document` with the entities of its tagged passages. The edition's own win any conflict."""
     if not document.edition:
         return tagged[0]
-    spans, broken, conflicts = [], [], 0
+    spans: list[Span] = []
+    broken, conflicts = [], 0
     for passage, found in zip(document.edition.passages, tagged, strict=True):
         taken = {at for mark in passage.marked for at in range(mark.start, mark.end)}
         own = {mark[:3] for mark in passage.marked}

@@ -81,7 +81,10 @@ def _inconsistent(documents: Sequence[Document]) -> list[Audit]:
             lengths[name[:2]].add(len(name))
     for document in documents:
         text, starts = visible(document.text), position_starts(document.text)
-        marks = sorted(covered(starts, mark) for mark in (*document.spans, *document.broken))
+        marks = sorted(
+            [covered(starts, s) for s in document.spans]
+            + [covered(starts, r) for r in document.broken]
+        )
         for start, end in zip(
             [0, *(e for _, e in marks)], [*(s for s, _ in marks), len(text)], strict=True
         ):

@@ -76,10 +76,10 @@ def _document(
         value = region["value"]
         if len(value["labels"]) != 1:
             raise GujiNerError(f"{name}:{number}: a region needs one label, not {value['labels']}")
-        span = {"start": value["start"], "end": value["end"], "label": value["labels"][0]}
+        fields = {"start": value["start"], "end": value["end"], "label": value["labels"][0]}
         if not reviewed and "score" in region:
-            span["score"] = region["score"]
-        spans.append(span | {"quoted": value.get("text")})
+            fields["score"] = region["score"]
+        spans.append(fields | {"quoted": value.get("text")})
     document = from_record({**data, "spans": spans}, name, number, labelled=True)
     checked = []
     for span in document.spans:

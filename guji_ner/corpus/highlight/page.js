@@ -1,5 +1,6 @@
 "use strict";
 const PAGE_SIZE = 200; // names listed at once
+const CONTEXT = 6; // characters
 const byId = (id) => document.getElementById(id);
 const types = [...byId("legend").querySelectorAll("input")];
 const mentions = [...document.querySelectorAll("main mark")].map((element) => ({
@@ -37,10 +38,18 @@ function jump({ element }) {
   requestAnimationFrame(() => requestAnimationFrame(aim));
 }
 
+// The characters on one side of a mention, passing over notes and the labels of a comparison.
+function beside(element, side) {
+  const nodes = [];
+  for (let node = element[side]; node && nodes.length < CONTEXT; node = node[side]) {
+    if (!node.matches?.("small, .side")) nodes.push(node.textContent);
+  }
+  return [...(side === "previousSibling" ? nodes.reverse() : nodes).join("")];
+}
+
 function context({ element, name }) {
-  const text = (node) => (node?.nodeType === Node.TEXT_NODE ? [...node.data] : []);
-  const before = text(element.previousSibling).slice(-6).join("");
-  const after = text(element.nextSibling).slice(0, 6).join("");
+  const before = beside(element, "previousSibling").slice(-CONTEXT).join("");
+  const after = beside(element, "nextSibling").slice(0, CONTEXT).join("");
   const file = element.closest("section").firstElementChild.textContent.split("/").pop();
   const several = document.querySelector("section + section");
   const place = several ? `${file}, ${element.dataset.ref}` : element.dataset.ref;

@@ -85,8 +85,8 @@ def _blocks(document: Document, types: Iterable[str]) -> Iterator[str]:
         if layout and layout[index].layer == NOTE and shown and layout[shown[-1]].layer != NOTE:
             at = bisect_right(layout[shown[-1]].starts, layout[index].starts[0])
             spans = plain[shown[-1]].spans
-            around = spans[bisect_left(spans, at, key=lambda span: span.end) :][:1]
-            notes[shown[-1]].append((max([at, *(s.end for s in around if s.start < at)]), passage))
+            last = bisect_left(spans, at, key=lambda span: span.start) - 1
+            notes[shown[-1]].append((max(at, spans[last].end) if last >= 0 else at, passage))
         else:
             shown.append(index)
     for index in shown:
