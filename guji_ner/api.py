@@ -49,7 +49,7 @@ def write(
     """One file, in the format given or the one that its suffix stands for."""
     if not (form := format or formats.format_for(Path(path))):
         raise GujiNerError(f"{path}: the suffix does not tell the format, so name it")
-    formats.write(documents, form, Path(path), overwrite)
+    formats.write(map(Document.checked, documents), form, Path(path), overwrite)
 
 
 def score(
@@ -57,18 +57,22 @@ def score(
 ) -> dict[str, Any]:
     """What `guji-ner score --json --mistakes` gives."""
     sides = (
-        formats.require_text(passages(gold), "gold"),
-        formats.require_text(passages(predicted), "predicted"),
+        formats.require_text(_plain(gold), "gold"),
+        formats.require_text(_plain(predicted), "predicted"),
     )
-    return analyse(*sides, None if train is None else list(passages(train)), list_mistakes=True)
+    return analyse(*sides, None if train is None else _plain(train), list_mistakes=True)
 
 
 def check(corpus: Iterable[Document], dev: Iterable[Document] = ()) -> dict[str, Any]:
     """What `guji-ner check --json` gives."""
-    return audit(list(passages(corpus)), list(passages(dev)))
+    return audit(_plain(corpus), _plain(dev))
 
 
 def show(text: str, entities: Iterable[Mapping[str, Any]]) -> Documents:
     """A text and the pipeline's results for it, for a notebook to show in colour."""
     spans = (Span(e["start"], e["end"], e["entity_group"], {"score": e["score"]}) for e in entities)
     return Documents([Document(text, tuple(span for span in spans if span.label != "O")).checked()])
+
+
+def _plain(documents: Iterable[Document]) -> list[Document]:
+    return list(passages(map(Document.checked, documents)))

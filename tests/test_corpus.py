@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 from datasets import ClassLabel, Dataset, Features, Sequence, Value
@@ -32,6 +33,9 @@ DOCUMENTS = [
         BMES.replace("\n", " \t\n"),
         "\n\n" + BMES.replace("\n\n", "\n\n\u3000\n\n") + "\n\n",
         BMES.rstrip(),
+        BMES.replace("\t", ","),
+        BMES.replace("\t", ";"),
+        re.sub(r"\S+", r'"\g<0>"', BMES),
         BMES.replace("長\tB-NS\n安\tE-NS", "長安\tS-NS"),
     ],
 )
@@ -48,6 +52,13 @@ def test_gzip_and_json_lines_as_people_save_them(tmp_path):
     messy = "\ufeff" + SAMPLE.read_text("utf-8").replace("\n", "\r\n\r\n")
     for name, data in ("a.jsonl.gz", gzip.compress(messy.encode())), ("b.txt", messy):
         assert formats.read_labelled(write(tmp_path / name, data)) == formats.read_labelled(SAMPLE)
+
+
+def test_records_in_an_array_and_punctuation_from_a_spreadsheet(tmp_path):
+    array = write(tmp_path / "a.json", json.dumps(RECORDS, indent=2))
+    assert formats.read_labelled(array) == formats.read_labelled(SAMPLE)
+    saved = write(tmp_path / "a.txt", '"""",O\n",",O\n;,O\n蜀,S-NS\n')
+    assert formats.read_file(saved) == [Document('",;蜀', (Span(3, 4, "NS"),))]
 
 
 def line(*spans, **record):

@@ -173,6 +173,13 @@ def test_bad_files(tmp_path, name, content, message):
         read(write(tmp_path / name, content))
 
 
+def test_documents_made_by_hand_are_checked(written):
+    unordered = Document("蘇軾至蜀", (Span(3, 4, "NS"), Span(0, 2, "NR")))
+    assert guji_ner.score([unordered], [unordered])["errors"]["missed"] == 0
+    with pytest.raises(GujiNerError, match="overlap"):
+        written([Document("蘇軾", (Span(0, 2, "NR"), Span(1, 2, "NR")))], "tei")
+
+
 def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "MAX_BYTES", 10**6)
     with pytest.raises(GujiNerError, match="over the limit of 1 MB"):

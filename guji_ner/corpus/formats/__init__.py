@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -99,7 +98,8 @@ def read_file(
         raise GujiNerError(f"cannot read the format {form!r}; choose from {', '.join(READABLE)}")
     if labelled and form not in LABELLED:
         raise GujiNerError(f"{path}: {form} files hold no labels")
-    return [d for d in read(source) if d.text or keep_layout or form != "conll"]
+    keeps_blank = keep_layout or form not in ("conll", "guner", "brat")
+    return [document for document in read(source) if keeps_blank or document.text.strip()]
 
 
 def read_labelled(
@@ -116,27 +116,33 @@ def require_text(documents: Iterable[Document], source: str) -> list[Document]:
 
 
 def _recognise(source: Source) -> str:
-    sample = list(islice(filter(None, map(str.split, source.lines)), 50))
     opening = "".join(source.text[:2000].split())
-    if re.match(r'\[(\{"|\]$)|\{"data":\{', opening):
-        return "label-studio"
-    if opening.startswith('{"') or suffix(source.path) in (".json", ".jsonl"):
-        with suppress(ValueError, RecursionError):
-            if sample and doccano.recognise(json.loads(" ".join(sample[0]))):
-                return "doccano"
-        return "jsonl"
+    if opening.startswith(('{"', '[{"')) or suffix(source.path) in (".json", ".jsonl"):
+        return _recognise_json(source.text.lstrip())
     if opening.startswith(("<?xml", "<TEI")):
         return "tei"
     if source.path.suffix == ".txt" and source.path.with_suffix(".ann").is_file():
         return "brat"
     if guner.ENTITY.search(source.text):
         return "guner"
+    sample = list(islice(filter(None, map(conll.split_row, source.lines)), 50))
     if 2 * sum(len(r) > 1 and bool(conll.TAG.fullmatch(r[-1])) for r in sample) > len(sample):
         return "conll"
     if kanripo.recognise(source.text):
         return "kanripo"
     one_character_a_line = len(sample) > 1 and all(len(visible("".join(r))) == 1 for r in sample)
     return "conll" if source.labelled or one_character_a_line else "text"
+
+
+def _recognise_json(content: str) -> str:
+    """By the first record. If that is not JSON, the reader of jsonl says what is wrong."""
+    with suppress(ValueError, RecursionError):
+        first, _ = json.JSONDecoder().raw_decode(content.removeprefix("[").lstrip())
+        if label_studio.recognise(first):
+            return "label-studio"
+        if doccano.recognise(first):
+            return "doccano"
+    return "jsonl"
 
 
 def format_for(path: Path | None) -> str | None:

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 TAG = re.compile(r"O|[BIMES]-\S+", re.IGNORECASE)
 _BLANK_TOKEN = re.compile(rf"(\s)[ \t]+({TAG.pattern})\s*", re.IGNORECASE)
+_SPREADSHEET_ROW = re.compile(r"""([^\s,;]+|"[,;]"|[,;])[,;]("?(?:O|[BIMES]-[^\s,;"]+)"?)""", re.I)
 _ROW_TEXT = re.compile(f"[^\r\n][{VARIATION_SELECTORS}]*")
 
 
@@ -31,10 +32,10 @@ def read(file: Source) -> Iterator[Document]:
     """Each blank line ends a block, so extra ones give empty documents and can be written back."""
     lines, source = file.lines, file.name
     first = next((line for line in lines if line.strip()), "")
-    width = 2 if file.labelled or len(_columns(first)) > 1 else 1
+    width = 2 if file.labelled or len(split_row(first)) > 1 else 1
     blocks = [Block(1, [], [])]
     for number, line in enumerate(lines, 1):
-        columns = _columns(line)
+        columns = split_row(line)
         if width == 1 and line == "\u3000":  # an ideographic space is part of the text
             columns = [line]
         if not columns:
@@ -52,9 +53,11 @@ def read(file: Source) -> Iterator[Document]:
     return documents(blocks, source, one_token_a_line=True)
 
 
-def _columns(line: str) -> list[str]:
-    blank_token = _BLANK_TOKEN.fullmatch(line)
-    return list(blank_token.groups()) if blank_token else line.split()
+def split_row(line: str) -> list[str]:
+    """Also as a spreadsheet saves it: with a comma or semicolon between, and cells in quotes."""
+    match = _BLANK_TOKEN.fullmatch(line) or _SPREADSHEET_ROW.fullmatch(line.strip())
+    cells = match.groups() if match else line.split()
+    return [c[1:-1].replace('""', '"') if len(c) > 2 and c[0] == c[-1] == '"' else c for c in cells]
 
 
 def parse_tag(tag: object, where: str) -> str:

@@ -21,6 +21,10 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def records(source: Source) -> Iterator[tuple[int, Any]]:
+    """Each record and its line, or its place if the records are saved as one JSON array."""
+    if source.text.lstrip().startswith("["):
+        yield from enumerate(parse_json(source.text, source.name, 1), 1)
+        return
     for number, line in enumerate(source.lines, 1):
         if line.strip():
             yield number, parse_json(line, source.name, number)

@@ -16,6 +16,20 @@ from .jsonl import from_record, parse_json
 logger = logging.getLogger(__name__)
 
 
+def recognise(task: Any) -> bool:
+    if not isinstance(task, dict) or "spans" in task:
+        return False
+    regions = task.get("label")
+    minimal = isinstance(regions, list) and any(
+        isinstance(r, dict) and "labels" in r for r in regions
+    )
+    return (
+        minimal
+        or "annotation_id" in task
+        or (isinstance(task.get("data"), dict) and "text" not in task)
+    )
+
+
 def read(source: Source) -> list[Document]:
     """A task's number stands where other formats have a line number."""
     tasks = parse_json(source.text, source.name, 1)
