@@ -26,7 +26,7 @@ demo: setup
 	$(BIN)/guji-ner tag --model runs/demo --text '元祐四年，蘇軾知杭州。王安石卒於江寧。'
 
 test: setup $(VENV)/transformers-4/.installed
-	GUJI_NER_TRANSFORMERS_4=$(VENV)/transformers-4 $(BIN)/pytest
+	GUJI_NER_TRANSFORMERS_4=$(VENV)/transformers-4 $(BIN)/pytest --numprocesses 2
 
 lint: setup
 	$(BIN)/ruff check .

@@ -72,11 +72,7 @@ def triples(entities):
 
 def flags(settings):
     """Python arguments as typed at the command line."""
-    ours = {"encoder_layers", "dev_fraction", "sentence_ends", "closing_marks"}
-    return [
-        f"--{name.replace('_', '-') if name in ours else name}={value}"
-        for name, value in settings.items()
-    ]
+    return [f"--{name}={value}" for name, value in settings.items()]
 
 
 def columns(*blocks):

@@ -72,6 +72,11 @@ def test_a_trailing_slash_asks_for_a_folder(cli, tmp_path):
     assert (tmp_path / "new" / "sample.guner").is_file()
 
 
+def test_tei_files_are_not_joined_and_no_model_is_loaded_to_find_out(cli):
+    output = cli("tag", SAMPLE.parent / "books", "--to", "tei", "--model", "absent", status=1)
+    assert output.err == "error: TEI files cannot be joined; give a folder as --output\n"
+
+
 def test_two_inputs_never_share_an_output(tag, tmp_path):
     files = write(tmp_path / "a" / "1.txt", TEXT), write(tmp_path / "b" / "1.txt", TEXT)
     assert "would both be written" in tag(*files, "--output", tmp_path / "out", status=1).err

@@ -121,7 +121,9 @@ def test_a_killed_run_resumes_exactly(cli, backbone, tmp_path):
     cli(*command, whole)
     python("-c", KILL, *command, killed, status=-signal.SIGKILL)
     assert not (killed / "config.json").exists()
-    assert "unfinished run with other seed" in cli(*command, killed, "--seed", 1, status=1).err
+    assert (
+        "unfinished run with other data, seed" in cli(*command, killed, "--seed", 1, status=1).err
+    )
 
     # Step 10 was cut short, 9 ends an epoch, and 4 is inside one.
     assert f"resuming from {killed / 'checkpoint-9'}" in cli(*command, killed).err

@@ -11,6 +11,8 @@ from pathlib import Path
 from ..corpus import formats
 from ..corpus.document import Document
 from ..corpus.folders import find_files
+from ..corpus.formats.tei_writer import CANNOT_JOIN
+from ..corpus.source import suffix
 from ..errors import GujiNerError
 from ..outputs import check_writable
 from .options import add_input, add_output, add_type_flags
@@ -70,6 +72,10 @@ def process(options: Namespace, work: Work, keep_layout: bool = False) -> None:
         or ((several or form == "brat") and not output.suffix)
     ):
         plan = _one_each(files, output, form)
+    elif (
+        form == "tei" and len(files) > 1 and "tei" in map(formats.SUFFIXES.get, map(suffix, files))
+    ):
+        raise GujiNerError(CANNOT_JOIN)  # now, and not after all the tagging
     for file in (file for target in plan for file in formats.targets(target, form)):
         check_writable(file, options.overwrite)
 

@@ -35,8 +35,9 @@ def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
     group = parser.add_argument_group("settings, which override the recipe")
     for setting in fields(Settings):
         action = {"action": BooleanOptionalAction} if setting.type is bool else {}
-        flag = "--" + setting.name.replace("_", "-")
-        group.add_argument(flag, default=SUPPRESS, **{**action, **setting.metadata})
+        # TrainingArguments' flags take either spelling too.
+        spellings = dict.fromkeys((f"--{setting.name.replace('_', '-')}", f"--{setting.name}"))
+        group.add_argument(*spellings, default=SUPPRESS, **{**action, **setting.metadata})
     parser.set_defaults(trainer_flags=[])
 
 

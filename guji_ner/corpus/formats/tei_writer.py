@@ -16,6 +16,7 @@ from .tei_reader import CDATA, ELEMENTS, Element, Reader
 
 logger = logging.getLogger(__name__)
 
+CANNOT_JOIN = "TEI files cannot be joined; give a folder as --output"
 _ELEMENT_OF = {label: name for name, labels in ELEMENTS.items() for label in labels}
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _HEAD = """\
@@ -33,7 +34,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     listed = list(documents)
     if any(d.edition and d.edition.kind == "tei" for d in listed):
         if len(listed) > 1:
-            raise GujiNerError("TEI files cannot be joined; give a folder as --output")
+            raise GujiNerError(CANNOT_JOIN)
         yield _into_source(listed[0])
         return
     titles = dict.fromkeys(Path(document.source).name for document in listed)
