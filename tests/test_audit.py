@@ -38,3 +38,11 @@ def test_check_goes_on_after_a_bad_file(cli, tmp_path):
     output = cli("check", tmp_path, status=1)
     assert "type LOC" in output.out
     assert "a.txt:1: unknown tag" in output.err
+
+
+def test_a_type_in_another_case_or_width_is_pointed_out(cli, tmp_path):
+    path = write(tmp_path / "a.guner", "{蜀|NS}{齊|NS}\n{楚|ns}\n{趙|ＮＳ}")
+    warnings = cli("check", path).err
+    assert "a.guner:2: ns and NS count as two types" in warnings
+    assert "a.guner:3: ＮＳ and NS count as two types" in warnings
+    assert cli("check", path, "--rename-types", "ns=NS", "ＮＳ=NS").err == ""

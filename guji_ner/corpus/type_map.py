@@ -1,10 +1,15 @@
 """Keeping, dropping and renaming entity types, so that differently labelled corpora can meet."""
 
+import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from unicodedata import normalize
 
 from ..errors import GujiNerError
 from .document import Document, entity_types
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,9 @@ class TypeMap:
 
     def apply(self, *corpora: Sequence[Document]) -> list[list[Document]]:
         self.check(entity_types(document for corpus in corpora for document in corpus))
-        return [[self.changed(document) for document in corpus] for corpus in corpora]
+        changed = [[self.changed(document) for document in corpus] for corpus in corpora]
+        _warn_of_twins([document for corpus in changed for document in corpus])
+        return changed
 
     def check(self, present: Sequence[str]) -> None:
         """A type that is not present is taken for a typing error."""
@@ -48,3 +55,16 @@ class TypeMap:
 
     def _wanted(self, label: str) -> bool:
         return label not in self.drop and (not self.keep or label in self.keep)
+
+
+def _warn_of_twins(documents: Sequence[Document]) -> None:
+    """`nr` or `ＮＲ` beside `NR` is more likely a slip than a type of its own."""
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(span.label for d in documents for span in d.spans).most_common():
+        usual = spellings.setdefault(normalize("NFKC", label).casefold().strip(".,;"), label)
+        if usual != label:
+            where = next(d.where(s.start) for d in documents for s in d.spans if s.label == label)
+            logger.warning(
+                "%s: %s and %s count as two types; --rename-types %s=%s joins them",
+                *(where, label, usual, label, usual),
+            )
