@@ -1,12 +1,9 @@
 """From a file to documents and back, in any format."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from ...characters import visible
@@ -30,6 +27,7 @@ from . import (
     text,
     wrapped,
 )
+from .recognition import recognise
 
 logger = logging.getLogger(__name__)
 
@@ -93,7 +91,7 @@ def read_file(
 ) -> list[Document]:
     """`labelled` refuses a file without labels. `keep_layout` keeps a column file's blank lines."""
     source = load(path, encoding, labelled)
-    form = form or SUFFIXES.get(suffix(path)) or _recognise(source)
+    form = form or SUFFIXES.get(suffix(path)) or recognise(source)
     if form not in FORMATS or not (read := FORMATS[form].read):
         raise GujiNerError(f"cannot read the format {form!r}; choose from {', '.join(READABLE)}")
     if labelled and form not in LABELLED:
@@ -113,36 +111,6 @@ def require_text(documents: Iterable[Document], source: str) -> list[Document]:
     if kept := [document for document in documents if visible(document.text)]:
         return kept
     raise GujiNerError(f"{source}: the corpus is empty")
-
-
-def _recognise(source: Source) -> str:
-    opening = "".join(source.text[:2000].split())
-    if opening.startswith(('{"', '[{"')) or suffix(source.path) in (".json", ".jsonl"):
-        return _recognise_json(source.text.lstrip())
-    if opening.startswith(("<?xml", "<TEI")):
-        return "tei"
-    if source.path.suffix == ".txt" and source.path.with_suffix(".ann").is_file():
-        return "brat"
-    if guner.ENTITY.search(source.text):
-        return "guner"
-    sample = list(islice(filter(None, map(conll.split_row, source.lines)), 50))
-    if 2 * sum(len(r) > 1 and bool(conll.TAG.fullmatch(r[-1])) for r in sample) > len(sample):
-        return "conll"
-    if kanripo.recognise(source.text):
-        return "kanripo"
-    one_character_a_line = len(sample) > 1 and all(len(visible("".join(r))) == 1 for r in sample)
-    return "conll" if source.labelled or one_character_a_line else "text"
-
-
-def _recognise_json(content: str) -> str:
-    """By the first record. If that is not JSON, the reader of jsonl says what is wrong."""
-    with suppress(ValueError, RecursionError):
-        first, _ = json.JSONDecoder().raw_decode(content.removeprefix("[").lstrip())
-        if label_studio.recognise(first):
-            return "label-studio"
-        if doccano.recognise(first):
-            return "doccano"
-    return "jsonl"
 
 
 def format_for(path: Path | None) -> str | None:
