@@ -2,7 +2,7 @@
 
 import logging
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -145,6 +145,11 @@ def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int
 
 def entity_types(documents: Iterable[Document]) -> list[str]:
     return sorted({span.label for document in documents for span in document.spans})
+
+
+def entity_names(documents: Iterable[Document]) -> Iterator[str]:
+    """The clean name of each entity, in documents that are plain passages."""
+    return (visible(d.text[span.start : span.end]) for d in documents for span in d.spans)
 
 
 def warn_of_broken_runs(documents: Iterable[Document]) -> None:

@@ -40,6 +40,14 @@ class Passage:
             self.pieces = ["".join(self.pieces)]
         return self.pieces[0]
 
+    def extent(self, start: int, end: int) -> tuple[int, int]:
+        """Where the characters `start:end` stand in the source."""
+        return self.starts[start], self.ends[end - 1]
+
+    def taken(self) -> set[int]:
+        """The characters in the edition's own names, which no other entity may have."""
+        return {at for mark in self.marked for at in range(mark.start, mark.end)}
+
 
 @dataclass
 class Edition:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..characters import visible
 from .document import Document
 from .edition import MAIN
-from .passages import passages, reference
+from .passages import passages, span_reference
 
 CONTEXT = 15
 
@@ -28,7 +28,7 @@ def mentions(documents: Iterable[Document]) -> Iterator[Mention]:
         for span in passage.spans:
             yield Mention(
                 str(passage.extra.get("file", passage.source)),
-                str(span.extra.get("ref") or reference(passage, span.start)),
+                span_reference(passage, span),
                 str(passage.extra.get("layer", MAIN)),
                 span.label,
                 "".join(passage.text[max(span.start - CONTEXT, 0) : span.start].split()),

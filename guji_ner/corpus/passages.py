@@ -42,6 +42,11 @@ def reference(document: Document, offset: int) -> str:
     return str(own or f"line {document.line_at(offset)}")
 
 
+def span_reference(passage: Document, span: Span) -> str:
+    """A span from an edition keeps its own page and line."""
+    return str(span.extra.get("ref") or reference(passage, span.start))
+
+
 def with_entities(document: Document, tagged: Sequence[Document]) -> Document:
     """`document` with the entities of its tagged passages. The edition's own win any conflict."""
     if not document.edition:
@@ -49,7 +54,7 @@ def with_entities(document: Document, tagged: Sequence[Document]) -> Document:
     spans: list[Span] = []
     broken, conflicts = [], 0
     for passage, found in zip(document.edition.passages, tagged, strict=True):
-        taken = {at for mark in passage.marked for at in range(mark.start, mark.end)}
+        taken = passage.taken()
         own = {mark[:3] for mark in passage.marked}
         spans += _own_spans(document, passage)
         for span in found.spans:
@@ -60,7 +65,7 @@ def with_entities(document: Document, tagged: Sequence[Document]) -> Document:
         for run in found.broken:
             if taken.isdisjoint(range(run.start, run.end)):
                 tags = {passage.starts[at]: tag for at, tag in run.tags.items()}
-                broken.append(BrokenRun(*_extent(passage, run.start, run.end), run.label, tags))
+                broken.append(BrokenRun(*passage.extent(run.start, run.end), run.label, tags))
     if conflicts:
         logger.info("%s: %d predictions gave way to its own markup", document.source, conflicts)
     return replace(
@@ -85,12 +90,8 @@ def _own_spans(document: Document, passage: Passage) -> Iterator[Span]:
             yield _lifted(document, passage, Span(start, end, label, extra))
 
 
-def _extent(passage: Passage, start: int, end: int) -> tuple[int, int]:
-    return passage.starts[start], passage.ends[end - 1]
-
-
 def _lifted(document: Document, passage: Passage, span: Span) -> Span:
-    start, end = _extent(passage, span.start, span.end)
+    start, end = passage.extent(span.start, span.end)
     extra = {**span.extra, "word": document.text[start:end]}
     if (name := passage.text[span.start : span.end]) != extra["word"]:
         fragments: list[list[int]] = []

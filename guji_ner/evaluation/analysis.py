@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ..characters import position_starts, visible
-from ..corpus.document import Document, Span
+from ..characters import position_starts
+from ..corpus.document import Document, Span, entity_names
 from ..tags import OUTSIDE
 from .scores import Scores, running_spans, running_text, score, summarise
 
@@ -75,7 +75,7 @@ def analyse(
     scores["errors"] = {kind: kinds[kind] for kind in KINDS}
     scores["confusion"] = _nested(Counter(_labels(pair) for pair in pairs))
     if training is not None:
-        seen = {visible(d.text[s.start : s.end]) for d in training for s in d.spans}
+        seen = set(entity_names(training))
         outcomes = Counter(
             (text[pair.gold.start : pair.gold.end] in seen, pair.kind == "correct")
             for pair in pairs

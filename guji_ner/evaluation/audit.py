@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..characters import position_starts, visible
-from ..corpus.document import Document, covered
+from ..corpus.document import Document, covered, entity_names
+from ..tags import OUTSIDE
 from ..windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
 from .report import escape, percent, table
 
 _SHORTEST_SHARED = 8  # characters; shorter sentences, such as 從之。, recur by nature
 _ROWS = 20
-UNMARKED = "O"
 
 Audit = dict[str, Any]
 
@@ -30,17 +30,13 @@ def audit(corpus: Sequence[Document], dev: Sequence[Document] = ()) -> Audit:
         "inconsistent": _inconsistent(everything),
     }
     if dev:
-        known, names = {text for text, _ in _sentences(corpus)}, set(_names(corpus))
+        known, names = {text for text, _ in _sentences(corpus)}, set(entity_names(corpus))
         shared = (s for s in _sentences(dev) if s[0] in known and len(s[0]) >= _SHORTEST_SHARED)
         found["overlap"] = {
             "sentences": [{"where": where, "text": text} for text, where in shared],
-            "entities_seen": sum(name in names for name in _names(dev)),
+            "entities_seen": sum(name in names for name in entity_names(dev)),
         }
     return found
-
-
-def _names(documents: Sequence[Document]) -> Iterator[str]:
-    return (visible(d.text[span.start : span.end]) for d in documents for span in d.spans)
 
 
 def _sentences(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
@@ -59,7 +55,7 @@ def _sizes(documents: Sequence[Document]) -> Audit:
         "characters": sum(lengths),
         "longest_sentence": max(lengths, default=0),
         "entities": types.total(),
-        "distinct_names": len(set(_names(documents))),
+        "distinct_names": len(set(entity_names(documents))),
         "types": dict(sorted(types.items())),
     }
 
@@ -91,11 +87,11 @@ def _inconsistent(documents: Sequence[Document]) -> list[Audit]:
             for at in range(start, end - 1):
                 for length in lengths.get(text[at : at + 2], ()):
                     if at + length <= end and (name := text[at : at + length]) in uses:
-                        count(name, UNMARKED, document, int(starts[at]))
+                        count(name, OUTSIDE, document, int(starts[at]))
 
     def minority(labels: dict[str, Audit]) -> tuple[int, int]:
         counts = sorted(use["count"] for use in labels.values())
-        return len(labels.keys() - {UNMARKED}) > 1, sum(counts[:-1])
+        return len(labels.keys() - {OUTSIDE}) > 1, sum(counts[:-1])
 
     contested = sorted(
         (n for n in uses if len(uses[n]) > 1), key=lambda n: minority(uses[n]), reverse=True
@@ -114,7 +110,7 @@ def audit_report(found: Audit) -> str:
 
     def uses(labels: Audit) -> str:
         return "; ".join(
-            f"{'unmarked' if label == UNMARKED else label} {use['count']}, first at {use['first']}"
+            f"{'unmarked' if label == OUTSIDE else label} {use['count']}, first at {use['first']}"
             for label, use in labels.items()
         )
 

@@ -9,7 +9,7 @@ from ..characters import visible
 from ..corpus.document import Document
 from ..corpus.highlight.page import cuts, mark, render
 from ..corpus.inline import marked_up
-from ..corpus.passages import reference
+from ..corpus.passages import reference, span_reference
 from .report import percent
 from .scores import Scores, running_spans, running_text
 
@@ -29,7 +29,7 @@ def comparison_page(sets: Mapping[str, tuple[Side, Side]], scores: Scores) -> st
 
 def _lines(gold: Side, predicted: Side, types: Mapping[str, int]) -> Iterator[str]:
     text = running_text(gold)
-    refs = [str(s.extra.get("ref") or reference(d, s.start)) for d in gold for s in d.spans]
+    refs = [span_reference(d, s) for d in gold for s in d.spans]
     wanted, found = (Document(text, tuple(running_spans(side))) for side in (gold, predicted))
     ref_at = {span.start: ref for span, ref in zip(wanted.spans, refs, strict=True)}
     inside = {at for span in found.spans for at in range(span.start + 1, span.end)}

@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..characters import CharacterIds, position_starts, visible
+from ..characters import CharacterIds, visible
 from ..corpus.document import Document, covered, read_tags
 from ..corpus.passages import passages, with_entities
 from ..tagging import Tagger
@@ -41,7 +41,7 @@ def _predict(
         tagger = Tagger(model, CharacterIds(tokenizer), progress=bar.update, **options)
         for document, tagging in zip(documents, tagger(d.text for d in documents), strict=True):
             spans, broken = read_tags(tagging.tags, tagging.offsets)
-            starts = position_starts(document.text)
+            starts = tagging.offsets[:, 0].copy()  # contiguous, as `covered` needs
             scored = []
             for span in spans:
                 word = document.text[span.start : span.end]

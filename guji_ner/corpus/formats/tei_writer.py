@@ -111,7 +111,7 @@ def _into_source(document: Document) -> str:
     wraps, kept = [], 0
     for passage, plain in zip(reader.edition.passages, passages([document]), strict=True):
         own = {mark[:3] for mark in passage.marked if mark.label}
-        taken = {at for mark in passage.marked for at in range(mark.start, mark.end)}
+        taken = passage.taken()
         kept += len(own - {(span.start, span.end, span.label) for span in plain.spans})
         for span in plain.spans:
             if (span.start, span.end, span.label) in own:
@@ -135,7 +135,7 @@ def _well_formed_extent(
     elements: list[Element], passage: Passage, span: Span
 ) -> tuple[int, int] | None:
     """The span, widened around each element that it enters or leaves, if that adds no text."""
-    start, end = passage.starts[span.start], passage.ends[span.end - 1]
+    start, end = passage.extent(span.start, span.end)
     touched = (e for offset in (start, end - 1) for e in _enclosing(elements, offset))
     for element in [e for e in touched if e.name == CDATA or e.start > start or e.end < end]:
         start, end = min(start, element.start), max(end, element.end)

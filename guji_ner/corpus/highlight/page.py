@@ -15,7 +15,7 @@ from ...windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
 from ..document import Document, Span
 from ..edition import NOTE
 from ..inline import Wrap, marked_up
-from ..passages import passages, reference
+from ..passages import passages, span_reference
 from .colours import colours
 
 _BLOCK = 600  # characters laid out together; the browser skips the blocks that are off screen
@@ -104,8 +104,5 @@ def _blocks(document: Document, types: Iterable[str]) -> Iterator[str]:
 
 
 def _text(passage: Document, types: Iterable[str], asides: Sequence[Wrap] = ()) -> str:
-    marks = (
-        mark(s, types, str(s.extra.get("ref") or reference(passage, s.start)))
-        for s in passage.spans
-    )
+    marks = (mark(s, types, span_reference(passage, s)) for s in passage.spans)
     return marked_up(passage.text, [*marks, *asides], escape)
