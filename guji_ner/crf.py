@@ -1,20 +1,23 @@
 """A linear-chain CRF as a distribution over tag paths: loss, best path and probabilities.
 
-A path scores the sum of its emissions and transitions (Lin et al., equations 5 to 7). Everything
-is in log space and fp32, and what is forbidden scores minus infinity, never a large penalty.
+A path scores the sum of its emissions and transitions (Lin et al., equations 5 to 7). Scores are
+fp32, and what is forbidden scores minus infinity, never a large penalty.
 Shapes: B texts, T positions, K tags.
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-from .tags import IGNORED, OUTSIDE, may_follow
+from .recursions import NEVER, Edges, best_path, sums, widened
+from .tags import DECODINGS, IGNORED, OUTSIDE, may_follow
 
-NEVER = float("-inf")
 _LARGEST_SCORE = 1e20
 
 
@@ -25,48 +28,30 @@ class Transitions(NamedTuple):
 
 
 @lru_cache
-def _grammar(tags: tuple[str, ...]) -> list[list[bool]]:
-    return [[may_follow(previous, tag) for tag in tags] for previous in tags]
+def _grammar(tags: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Which steps are legal (K + 1, K + 1). The last state is the text's edge, which acts as O."""
+    states = (*tags, OUTSIDE)
+    return np.array([[may_follow(previous, tag) for tag in states] for previous in states])
 
 
-def _forward_scores(scores: Tensor, step: Tensor) -> tuple[Tensor, Tensor]:
-    """Alpha (B, T, K), normalised at each position to stay precise, and the normalisers (B, T)."""
-    alpha, scale = torch.empty_like(scores), torch.empty_like(scores[:, :, 0])
-    for t in range(scores.size(1)):
-        here = scores[:, t]
-        if t:
-            here = here + (alpha[:, t - 1, :, None] + step).logsumexp(1)
-        scale[:, t] = here.logsumexp(1)
-        alpha[:, t] = here - scale[:, t, None].nan_to_num(neginf=0.0)
-    return alpha, scale
-
-
-def _backward_scores(scores: Tensor, step: Tensor, scale: Tensor, live: Tensor) -> Tensor:
-    """Beta (B, T, K), scaled so that alpha + beta is the log marginal."""
-    scaled, beta = scores - scale[:, :, None], torch.zeros_like(scores)
-    for t in range(scores.size(1) - 1, 0, -1):
-        before = (step + (scaled[:, t] + beta[:, t])[:, None, :]).logsumexp(2)
-        beta[:, t - 1] = before.where(live[:, t, None], 0.0)
-    return beta
+@lru_cache
+def _edges(tags: tuple[str, ...], legal_only: bool) -> Edges:
+    return Edges(torch.from_numpy(_grammar(tags) | (not legal_only)))
 
 
 class _LogPartition(torch.autograd.Function):
     """The gradient of log Z is the marginals. Autograd would give NaN at every forbidden tag."""
 
     @staticmethod
-    def forward(ctx: Any, scores: Tensor, step: Tensor, live: Tensor) -> Tensor:
-        alpha, scale = _forward_scores(scores, step)
-        ctx.save_for_backward(scores, step, live, alpha, scale)
-        return scale.where(live, 0.0).sum(1)
+    def forward(ctx: Any, emissions: Tensor, step: Tensor, lattice: "Lattice") -> Tensor:
+        ctx.sums, ctx.lattice = sums(lattice._scores(), step), lattice
+        return ctx.sums.log_z.clone()
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
-        scores, step, live, alpha, scale = ctx.saved_tensors
-        beta = _backward_scores(scores, step, scale, live)
-        tags = (alpha + beta).exp().where(live[:, :, None], 0.0)
-        ahead = (scores + beta - scale[:, :, None]).where(live[:, :, None], NEVER)
-        pairs = (alpha[:, :-1, :, None] + step + ahead[:, 1:, None, :]).exp().sum(1)  # (B, K, K)
-        return grad[:, None, None] * tags, (grad[:, None, None] * pairs).sum(0), None
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None, None]:
+        tags = ctx.lattice._unpack(ctx.sums.marginals.float()).mul_(grad.float()[:, None, None])
+        pairs = ctx.sums.pairs(grad).float() if ctx.needs_input_grad[1] else None
+        return tags[:, :, :-1], pairs, None
 
 
 @dataclass(frozen=True)
@@ -78,49 +63,56 @@ class Lattice:
     mask: Tensor  # (B, T), with gaps anywhere: a path steps over them
     transitions: Transitions
     allowed: Tensor | None = None  # (B, T, K)
+    legal_only: bool = False
 
     def legal(self) -> "Lattice":
         """Only the paths that BMES permits, from start to end."""
-        permitted = torch.tensor(_grammar(self.tags), device=self.emissions.device)
-        outside = self.tags.index(OUTSIDE)
-        start, step, end = self.transitions
-        legal = Transitions(
-            start.where(permitted[outside], NEVER),
-            step.where(permitted, NEVER),
-            end.where(permitted[:, outside], NEVER),
-        )
-        return replace(self, transitions=legal)
+        return replace(self, legal_only=True)
 
     def restrict(self, allowed: Tensor) -> "Lattice":
         return replace(self, allowed=allowed if self.allowed is None else allowed & self.allowed)
 
     def log_partition(self) -> Tensor:
         """Log Z (B,): 0 for a text with no position, minus infinity where no path is left."""
-        scores, live = self._packed()
-        return _LogPartition.apply(scores, self.transitions.step, live)
+        return _LogPartition.apply(self.emissions.float(), self._step(), self)
+
+    def path_score(self, path: Tensor) -> Tensor:
+        """Log Z (B,) of the one `path` (B, T), which needs no recursion."""
+        chosen = path.where(self.mask, 0)[:, :, None]
+        emitted = self.emissions.gather(2, chosen).float()
+        if self.allowed is not None:
+            emitted = emitted.where(self.allowed.expand_as(self.emissions).gather(2, chosen), NEVER)
+        states, step = self._pack(path, edge=len(self.tags)), self._step()
+        steps = step.ravel().gather(0, (states[:-1] * len(step) + states[1:]).ravel())
+        emitted = emitted[:, :, 0].where(self.mask, 0.0)
+        return widened(emitted).sum(1) + widened(steps).view(-1, len(path)).sum(0)
 
     def loss(self, gold: Tensor) -> Tensor:
-        """Minus the log probability (B,) that a path keeps to the `gold` tags (B, T, K)."""
-        # A shift at a position changes no probability, and keeps both sums small and precise.
-        emissions = self.emissions.float()
-        shifted = replace(self, emissions=emissions - emissions.detach().amax(2, keepdim=True))
-        return (shifted.log_partition() - shifted.restrict(gold).log_partition()).clamp(min=0.0)
+        """Minus the log probability (B,) of `gold`: a path (B, T), or a mask of tags (B, T, K)."""
+        kept = self.path_score(gold) if gold.ndim == 2 else self.restrict(gold).log_partition()
+        return (self.log_partition() - kept).clamp(min=0.0).float()
 
     @torch.no_grad()
     def decode(self, decoding: str) -> Tensor:
         """Tag ids (B, T), IGNORED outside the mask."""
-        # With every score finite, minus infinity can only mean forbidden.
-        finite = self.emissions.float().nan_to_num().clamp(-_LARGEST_SCORE, _LARGEST_SCORE)
-        lattice = replace(self, emissions=finite)
-        if decoding == "unconstrained":
-            path = lattice._viterbi()
-        elif decoding == "constrained":
-            path = lattice.legal()._viterbi()
-        elif decoding == "greedy":
-            path = lattice.legal()._walk()
-        else:
+        if decoding not in DECODINGS:
             raise ValueError(f"unknown decoding {decoding!r}")
-        return self._unpack(path).where(self.mask, IGNORED)
+        # With every score finite, minus infinity can only mean forbidden.
+        finite = self.emissions.float().clamp(-_LARGEST_SCORE, _LARGEST_SCORE).nan_to_num_()
+        legal = self.legal_only or decoding != "unconstrained"
+        lattice = replace(self, emissions=finite, legal_only=legal)
+        scores, step = lattice._scores(), lattice._step()
+        if decoding == "greedy":
+            path = _walk(scores[:, :, :-1], step[:, :-1])
+        else:
+            path = best_path(scores, step, _edges(self.tags, legal))
+        # Only a text that has no path can meet the edge at a character.
+        return self._unpack(path[1:-1] % len(self.tags)).where(self.mask, IGNORED)
+
+    @torch.no_grad()
+    def marginals(self) -> Tensor:
+        """The probability (B, T, K) of each tag, 0 outside the mask."""
+        return self._unpack(sums(self._scores(), self._step()).marginals.float())[:, :, :-1]
 
     @torch.no_grad()
     def path_log_probabilities(self, path: Tensor) -> tuple[Tensor, Tensor]:
@@ -129,59 +121,57 @@ class Lattice:
         The paths form a Markov chain, so the log probability of the span `start:end` is
         `alone[start] + given[start + 1 : end].sum()`.
         """
-        scores, live = self._packed()
-        step = self.transitions.step
-        alpha, scale = _forward_scores(scores, step)
-        beta = _backward_scores(scores, step, scale, live)
-        path = path.clamp(min=0).gather(1, self._order())
-        alpha, beta, scores = (
-            x.gather(2, path[:, :, None])[:, :, 0] for x in (alpha, beta, scores)
-        )
-        alone = alpha + beta
-        later = step[path[:, :-1], path[:, 1:]] + (scores + beta - scale)[:, 1:] - beta[:, :-1]
-        given = torch.cat([alone[:, :1], later.where(~later.isnan(), NEVER)], dim=1)
-        return self._unpack(alone.clamp(max=0.0)), self._unpack(given.clamp(max=0.0))
+        summed, states = sums(self._scores(), self._step()), self._pack(path, edge=len(self.tags))
+        alone = summed.marginals.gather(2, states[1:, :, None])[:, :, 0].log()
+        alone, given = (x[:-1].float().clamp(max=0.0) for x in (alone, summed.log_given(states)))
+        return self._unpack(alone), self._unpack(given)
 
-    def _viterbi(self) -> Tensor:
-        scores, live = self._packed()
-        stay = torch.arange(scores.size(2), device=scores.device)
-        best, pointers = scores[:, 0], []
-        for t in range(1, scores.size(1)):
-            best = best - best.amax(1, keepdim=True)
-            arriving, pointer = (best[:, :, None] + self.transitions.step).max(1)
-            best = (arriving + scores[:, t]).where(live[:, t, None], best)
-            pointers.append(pointer.where(live[:, t, None], stay))
-        path = [best.argmax(1, keepdim=True)]
-        for pointer in reversed(pointers):
-            path.append(pointer.gather(1, path[-1]))
-        return torch.cat(path[::-1], dim=1)
+    # The recursions see time first, gaps closed, and one more state: the edge, which stands before
+    # each text and fills the rest of its row. Its steps are the start and end scores.
 
-    def _walk(self) -> Tensor:
-        """Hua and Xu's equation 2. It never looks ahead, not even to the end of the text."""
-        start, step, end = self.transitions
-        scores, _ = replace(self, transitions=Transitions(start, step, end.new_zeros(1)))._packed()
-        path = [scores[:, 0].argmax(1)]
-        for t in range(1, scores.size(1)):
-            path.append((scores[:, t] + step[path[-1]]).argmax(1))
-        return torch.stack(path, dim=1)
+    @cached_property
+    def _places(self) -> Tensor:
+        """Where each position (B * T,) goes among (T + 2) * B: the text first, then the gaps."""
+        inside, outside = self.mask.cumsum(1), (~self.mask).cumsum(1)
+        times = inside.where(self.mask, inside[:, -1:] + outside)
+        return (times * len(times) + torch.arange(len(times), device=times.device)[:, None]).ravel()
 
-    def _order(self) -> Tensor:
-        return (~self.mask).byte().argsort(dim=1, stable=True)
-
-    def _packed(self) -> tuple[Tensor, Tensor]:
-        """Scores (B, T, K), gaps closed and start and end added, and which are live (B, T)."""
-        scores = self.emissions.float()
-        if self.allowed is not None:
-            scores = scores.where(self.allowed, NEVER)
-        scores = scores.gather(1, self._order()[:, :, None].expand_as(scores))
-        t = torch.arange(scores.size(1), device=scores.device)[None, :, None]
-        lengths = self.mask.sum(1)[:, None, None]
-        start, _, end = self.transitions
-        scores = scores + start.where(t == 0, 0.0) + end.where(t == lengths - 1, 0.0)
-        return scores.where(t < lengths, 0.0), (t < lengths)[:, :, 0]
+    def _pack(self, path: Tensor, edge: int) -> Tensor:
+        rows, length = path.shape
+        packed = path.new_full(((length + 2) * rows,), edge)
+        return packed.scatter_(0, self._places, path.where(self.mask, edge).ravel()).view(-1, rows)
 
     def _unpack(self, packed: Tensor) -> Tensor:
-        return torch.empty_like(packed).scatter(1, self._order(), packed)
+        """From (T, B, ...), the first edge left off, to (B, T, ...)."""
+        places = self._places - len(self.mask)
+        return packed.flatten(0, 1).index_select(0, places).unflatten(0, self.mask.shape)
+
+    def _scores(self) -> Tensor:
+        rows, length, tags = self.emissions.shape
+        emissions = self.emissions.detach()
+        table = emissions.new_full((rows * length + 1, tags + 1), NEVER, dtype=torch.float32)
+        if self.allowed is not None:
+            emissions = emissions.where(self.allowed, NEVER)
+        table[:-1, :-1] = emissions.flatten(0, 1)
+        table[-1, -1:] = 0.0
+        numbers = torch.arange(rows * length, device=table.device).view(rows, length)
+        chosen = self._pack(numbers, edge=rows * length)
+        return table.index_select(0, chosen.ravel()).view(length + 2, rows, tags + 1)
+
+    def _step(self) -> Tensor:
+        start, step, end = self.transitions
+        step = torch.cat([torch.cat([step, end[:, None]], dim=1), pad(start, (0, 1))[None]])
+        if self.legal_only:
+            return step.where(torch.tensor(_grammar(self.tags), device=step.device), NEVER)
+        return step
+
+
+def _walk(scores: Tensor, step: Tensor) -> Tensor:
+    """Hua and Xu's equation 2. It never looks ahead, not even to the end of the text."""
+    path = [torch.full_like(scores[0, :, 0], len(step) - 1, dtype=torch.long)]
+    for here in scores[1:]:
+        path.append((here + step[path[-1]]).argmax(1))
+    return torch.stack(path)
 
 
 class CRF(nn.Module):

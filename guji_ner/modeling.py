@@ -22,6 +22,7 @@ from .characters import visible  # noqa: F401
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
 from .pipelines import BMESTaggingPipeline
+from .recursions import NEVER  # noqa: F401
 from .routing import TASK  # noqa: F401
 from .tagging import Tagger  # noqa: F401
 from .tags import IGNORED
@@ -226,7 +227,8 @@ class RobertaForBMESTagging(PreTrainedModel):
             )
         if self.config.constrained_loss:
             lattice = lattice.legal()
-        loss = lattice.loss(matches | ~known[:, :, None]).sum()
+        partial = (lattice.mask & ~known).any()
+        loss = lattice.loss(matches | ~known[:, :, None] if partial else labels).sum()
         if loss.isinf() and lattice.emissions.isfinite().all():
             raise ValueError(
                 "no path fits these labels: they break the BMES grammar under constrained_loss, "

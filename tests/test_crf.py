@@ -9,12 +9,24 @@ import torchcrf
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guji_ner import recursions
 from guji_ner.crf import Lattice, Transitions
 from guji_ner.tags import IGNORED, read_runs, tag_names
 
 ONE_TYPE = tuple(tag_names(["NR"]))
 TWO_TYPES = tuple(tag_names(["NR", "NS"]))
 O, B, M, E, S = range(5)  # noqa: E741
+
+
+@pytest.fixture(autouse=True, scope="module", params=["numpy", "torch", "logarithms"])
+def route(request):
+    """Every test runs through the CPU's loops, the accelerators' and those for extreme scores."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "torch":
+            patch.setattr(recursions, "_NUMPY_DEVICES", ())
+        elif request.param == "logarithms":
+            patch.setattr(recursions, "_TRUSTED", math.inf)
+        yield request.param
 
 
 def is_legal(tags, path):
@@ -49,7 +61,7 @@ def lattices(draw):
     tags = draw(st.sampled_from([ONE_TYPE, TWO_TYPES]))
     rows, k = draw(st.integers(1, 3)), len(tags)
     length = draw(st.integers(1, 4 if tags == ONE_TYPE else 3))
-    spread = draw(st.sampled_from([0.5, 3.0, 30.0]))
+    spread = draw(st.sampled_from([0.5, 3.0, 30.0, 200.0]))
     torch.manual_seed(draw(st.integers(0, 2**20)))
     emissions, *transitions = (
         (spread * torch.randn(shape)).requires_grad_()
@@ -142,7 +154,8 @@ def test_agrees_with_pytorch_crf():
     transitions = reference.start_transitions, reference.transitions, reference.end_transitions
     lattice = Lattice(tags, emissions, mask, Transitions(*transitions))
 
-    ours = lattice.loss(torch.nn.functional.one_hot(labels, len(tags)).bool())
+    ours = lattice.loss(labels)
+    torch.testing.assert_close(ours, lattice.loss(torch.eye(len(tags)).bool()[labels]))
     theirs = -reference(emissions, labels, mask, reduction="none")
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-5)
     gradients = [torch.autograd.grad(x.sum(), [emissions, *transitions]) for x in (ours, theirs)]
@@ -177,6 +190,27 @@ def test_long_texts_keep_their_precision():
     alone, _ = lattice.path_log_probabilities(path)
     expected = lattice.emissions.double().log_softmax(2).amax(2)
     torch.testing.assert_close(alone.double().exp(), expected.exp(), atol=1e-3, rtol=0)
+
+
+def test_a_path_that_falls_far_behind_twice_is_not_lost():
+    falls, gains = [[0, -900, -90, -900, -900]] * 10, [[-90, -9000, 0, -9000, -9000]] * 30
+    lattice = flat([[0, 0, -900, -900, -900], *falls, *gains, *falls, [0, -900, -900, 0, -900]])
+    assert lattice.legal().log_partition().item() == pytest.approx(
+        -1800 + math.log(4), abs=0.01
+    )  # 4 paths tie
+
+
+def test_forbidding_every_path_is_seen():
+    lattice = flat([[0] * 5] * 3).legal().restrict(torch.eye(5).bool()[[O, M, O]][None])
+    assert lattice.log_partition().item() == -math.inf
+    assert flat([[0] * 5] * 3).legal().loss(torch.tensor([[O, M, O]])).item() == math.inf
+
+
+def test_ordinary_scores_take_the_fast_route(route):
+    torch.manual_seed(0)
+    lattice = flat((8 * torch.randn(200, 9)).tolist(), TWO_TYPES).legal()
+    summed = recursions.sums(lattice._scores(), lattice._step())
+    assert isinstance(summed, recursions.ScaledSums) == (route != "logarithms")
 
 
 def test_bf16_scores_are_summed_in_fp32():
