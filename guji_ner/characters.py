@@ -1,6 +1,7 @@
 """One character, one position: the way from a text to the model's ids, and the map back."""
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -22,10 +23,13 @@ def visible(text: str) -> str:
     return SKIPPED.sub("", text)
 
 
+def each_position(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end in `text` of each position."""
+    return map(re.Match.span, _POSITION.finditer(text))
+
+
 def positions(text: str) -> NDArray[np.int64]:
-    """The start and end in `text` of each position, shape (positions, 2)."""
-    bounds = chain.from_iterable(match.span() for match in _POSITION.finditer(text))
-    return np.fromiter(bounds, dtype=np.int64).reshape(-1, 2)
+    return np.fromiter(chain.from_iterable(each_position(text)), dtype=np.int64).reshape(-1, 2)
 
 
 def position_starts(text: str) -> NDArray[np.int64]:

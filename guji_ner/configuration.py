@@ -9,7 +9,7 @@ from .routing import route_pipelines, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -32,6 +32,11 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         sentence_ends: Text is cut after these characters, for training and for tagging.
         closing_marks: These stay with a sentence end that they follow.
         window: The most characters read at once. It is lowered to what the encoder can take.
+        context: Read neighbouring sentences together, as many as fit in the window.
+        score_temperature: Divides all scores when the pipeline makes probabilities of them.
+        folded_ids: If not 0, the tokenizer has this many ids, and the model's `folding` gives the
+            row of the embeddings for each. Variants of a character share a row.
+        exported: The encoder is the file model.onnx.
     """
 
     model_type = "roberta-bmes"
@@ -53,6 +58,10 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         closing_marks: str = CLOSING_MARKS,
         window: int = WINDOW,
         format_version: int = FORMAT_VERSION,
+        context: bool = False,
+        score_temperature: float = 1.0,
+        folded_ids: int = 0,
+        exported: bool = False,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -77,6 +86,8 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
             raise ValueError(f"entity_types must be a list of distinct names, not {entity_types!r}")
         if window < 1:
             raise ValueError(f"window must be at least 1, not {window}")
+        if not 0 < score_temperature < float("inf"):
+            raise ValueError(f"score_temperature must be above 0, not {score_temperature}")
 
         self.encoder_config = encoder_config
         self.entity_types = list(entity_types)
@@ -88,7 +99,11 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         self.sentence_ends = sentence_ends
         self.closing_marks = closing_marks
         self.window = min(window, self.max_window)
-        self.format_version = format_version
+        self.context = context
+        self.score_temperature = score_temperature
+        self.folded_ids = folded_ids
+        self.exported = exported
+        self.format_version = FORMAT_VERSION  # an earlier one is these defaults
         kwargs["id2label"] = dict(enumerate(self.tags))
         kwargs["label2id"] = {tag: index for index, tag in enumerate(self.tags)}
         kwargs["custom_pipelines"] = task_hint()

@@ -27,6 +27,13 @@ class Transitions(NamedTuple):
     end: Tensor  # (K,)
 
 
+class Reading(NamedTuple):
+    start: int
+    end: int
+    label: str
+    probability: float
+
+
 @lru_cache
 def _grammar(tags: tuple[str, ...]) -> NDArray[np.bool_]:
     """Which steps are legal (K + 1, K + 1). The last state is the text's edge, which acts as O."""
@@ -72,6 +79,11 @@ class Lattice:
     def restrict(self, allowed: Tensor) -> "Lattice":
         return replace(self, allowed=allowed if self.allowed is None else allowed & self.allowed)
 
+    def tempered(self, temperature: float) -> "Lattice":
+        """The same order of paths, with flatter probabilities above 1."""
+        transitions = Transitions(*(scores / temperature for scores in self.transitions))
+        return replace(self, emissions=self.emissions / temperature, transitions=transitions)
+
     def log_partition(self) -> Tensor:
         """Log Z (B,): 0 for a text with no position, minus infinity where no path is left."""
         return _LogPartition.apply(self.emissions.float(), self._step(), self)
@@ -111,7 +123,7 @@ class Lattice:
 
     @torch.no_grad()
     def marginals(self) -> Tensor:
-        """The probability (B, T, K) of each tag, 0 outside the mask."""
+        """The probability (B, T, K) of each tag."""
         return self._unpack(sums(self._scores(), self._step()).marginals.float())[:, :, :-1]
 
     @torch.no_grad()
@@ -121,10 +133,39 @@ class Lattice:
         The paths form a Markov chain, so the log probability of the span `start:end` is
         `alone[start] + given[start + 1 : end].sum()`.
         """
-        summed, states = sums(self._scores(), self._step()), self._pack(path, edge=len(self.tags))
-        alone = summed.marginals.gather(2, states[1:, :, None])[:, :, 0].log()
-        alone, given = (x[:-1].float().clamp(max=0.0) for x in (alone, summed.log_given(states)))
-        return self._unpack(alone), self._unpack(given)
+        step, states = self._step(), self._pack(path, edge=len(self.tags))
+        summed, before, here = sums(self._scores(), step), states[:-1], states[1:]
+        ahead, leaving = summed.onward()
+        given = step[before, here] + _along(ahead, here) - _along(leaving, before)
+        both = _along(summed.marginals, here).log(), given.where(~given.isnan(), NEVER)
+        alone, given = (self._unpack(x.float().clamp(max=0.0)) for x in both)
+        return alone, given
+
+    @torch.no_grad()
+    def likely_spans(self, least: float) -> list[list[Reading]]:
+        """Each text's entities of at least this probability. Positions are counted without gaps."""
+        step = self._step()
+        summed = sums(self._scores(), step)
+        ahead, leaving = summed.onward()
+        b, m, e, s = ([k for k, tag in enumerate(self.tags) if tag[0] == p] for p in "BMES")
+        found: list[list[Reading]] = [[] for _ in self.mask]
+        # By first position: the probability of an entity of `length`, and of a longer one.
+        whole, longer, last, length = summed.marginals[:, :, s], summed.marginals[:, :, b], b, 1
+        while True:
+            chosen = zip(
+                (whole >= least).nonzero().tolist(), whole[whole >= least].tolist(), strict=True
+            )
+            for (start, row, kind), probability in chosen:
+                label = self.tags[s[kind]][2:]
+                found[row].append(Reading(start, start + length, label, min(probability, 1.0)))
+            if not (longer >= least).any():
+                return found
+            whole, longer = (
+                longer[:-1]
+                * (step[last, to] + ahead[length:, :, to] - leaving[length:, :, last]).exp()
+                for to in (e, m)
+            )
+            last, length = m, length + 1
 
     # The recursions see time first, gaps closed, and one more state: the edge, which stands before
     # each text and fills the rest of its row. Its steps are the start and end scores.
@@ -164,6 +205,10 @@ class Lattice:
         if self.legal_only:
             return step.where(torch.tensor(_grammar(self.tags), device=step.device), NEVER)
         return step
+
+
+def _along(values: Tensor, path: Tensor) -> Tensor:
+    return values.gather(2, path[:, :, None])[:, :, 0]
 
 
 def _walk(scores: Tensor, step: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from transformers import (
     AutoConfig,
@@ -15,18 +16,32 @@ from transformers import (
     AutoModelForTokenClassification,
     PreTrainedModel,
 )
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, cached_file
 
 # transformers 4.57 loads only the siblings that this file imports itself, so all are named here.
+from .batches import POOL  # noqa: F401
 from .characters import visible  # noqa: F401
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
+from .decoding import Decoder  # noqa: F401
+from .names import Guide  # noqa: F401
 from .pipelines import BMESTaggingPipeline
 from .recursions import NEVER  # noqa: F401
 from .routing import TASK  # noqa: F401
+from .runtime import GRAPH, ExportedEncoder
 from .tagging import Tagger  # noqa: F401
 from .tags import IGNORED
 from .windows import WINDOW  # noqa: F401
+
+_WHERE_FROM = (
+    "cache_dir",
+    "force_download",
+    "local_files_only",
+    "proxies",
+    "revision",
+    "subfolder",
+    "token",
+)
 
 
 @dataclass
@@ -55,7 +70,15 @@ class RobertaForBMESTagging(PreTrainedModel):
         # Under another name, Trainer takes this for a language model and shifts the labels.
         self.loss_type = "ForTokenClassification"
         width = config.encoder_config.hidden_size
-        self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
+        self.folding: Tensor | None
+        self.register_buffer(
+            "folding", torch.arange(config.folded_ids) if config.folded_ids else None
+        )
+        self.encoder: Any = (
+            ExportedEncoder()
+            if config.exported
+            else AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
+        )
         self.dropout = nn.Dropout(config.classifier_dropout)
         self.bilstm = None
         if config.use_bilstm:
@@ -132,9 +155,17 @@ class RobertaForBMESTagging(PreTrainedModel):
             pretrained_model_name_or_path, *args, output_loading_info=True, **kwargs
         )
         model, report = loaded
-        _refuse_missing_weights(pretrained_model_name_or_path, report, prefix="encoder.")
+        _refuse_missing_weights(pretrained_model_name_or_path, report, ("encoder.", "folding"))
         check_decoding(model.config.decoding)
+        if model.config.exported:
+            where = {name: kwargs[name] for name in _WHERE_FROM if name in kwargs}
+            model.encoder.open(cached_file(pretrained_model_name_or_path, GRAPH, **where))
         return (model, report) if wants_report else model
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        if self.config.exported:
+            self.encoder.save(save_directory)
+        super().save_pretrained(save_directory, *args, **kwargs)
 
     def forward(
         self,
@@ -147,6 +178,7 @@ class RobertaForBMESTagging(PreTrainedModel):
         output_hidden_states: bool | None = None,
         output_attentions: bool | None = None,
         return_dict: bool | None = None,
+        marked_types: Tensor | None = None,
     ) -> BMESTaggingOutput | tuple[Any, ...]:
         """
         Args:
@@ -156,6 +188,8 @@ class RobertaForBMESTagging(PreTrainedModel):
             allowed_tags: Booleans (B, T, tags). Loss and decoding know only paths within them.
             num_items_in_batch: What the summed loss is divided by, if not the labelled positions
                 of this call. Trainer passes the count over all accumulation steps and processes.
+            marked_types: Booleans (B, entity types): the types that each text's labels mark. An O
+                may hide an entity of any other type, so those are not trained as O.
         """
         if attention_mask is None:
             attention_mask = input_ids != self.config.encoder_config.pad_token_id
@@ -178,7 +212,7 @@ class RobertaForBMESTagging(PreTrainedModel):
             if num_items_in_batch is None:
                 num_items_in_batch = (labels != IGNORED).sum()
             labelled = torch.as_tensor(num_items_in_batch, device=logits.device).clamp(min=1)
-            loss = self._summed_loss(lattice, labels.to(logits.device)) / labelled
+            loss = self._summed_loss(lattice, labels.to(logits.device), marked_types) / labelled
         output = BMESTaggingOutput(
             loss=loss,
             logits=logits,
@@ -195,8 +229,18 @@ class RobertaForBMESTagging(PreTrainedModel):
                 f"the encoder reads at most {self.config.max_window + 2} ids at once, not "
                 f"{input_ids.size(1)}; the pipeline takes text of any length"
             )
-        encoded = self.encoder(input_ids, attention_mask=attention_mask, return_dict=True, **kwargs)
-        hidden = self.dropout(encoded.last_hidden_state)
+        if self.folding is not None:
+            input_ids = self.folding.to(input_ids.device)[input_ids]
+        if self.config.exported:
+            if kwargs.get("output_hidden_states") or kwargs.get("output_attentions"):
+                raise ValueError("an exported model gives neither hidden states nor attentions")
+            hidden, encoded = self.encoder(input_ids, attention_mask), BMESTaggingOutput()
+            if self.bilstm is None:
+                return hidden, encoded
+            hidden = hidden.to(self.dtype)
+        else:
+            encoded = self.encoder(input_ids, attention_mask, return_dict=True, **kwargs)
+            hidden = self.dropout(encoded["last_hidden_state"])
         if self.bilstm is not None:
             attended = attention_mask.bool().cpu()
             if (attended[:, 1:] > attended[:, :-1]).any():
@@ -217,7 +261,9 @@ class RobertaForBMESTagging(PreTrainedModel):
             transitions = Transitions(zeros[0], zeros, zeros[0])
         return Lattice(self.config.tags, emissions, mask, transitions)
 
-    def _summed_loss(self, lattice: Lattice, labels: Tensor) -> Tensor:
+    def _summed_loss(
+        self, lattice: Lattice, labels: Tensor, marked: Tensor | None = None
+    ) -> Tensor:
         known = labels != IGNORED
         matches = labels[:, :, None] == torch.arange(len(lattice.tags), device=labels.device)
         if (known & ~(lattice.mask & matches.any(2))).any():
@@ -227,17 +273,25 @@ class RobertaForBMESTagging(PreTrainedModel):
             )
         if self.config.constrained_loss:
             lattice = lattice.legal()
-        partial = (lattice.mask & ~known).any()
-        loss = lattice.loss(matches | ~known[:, :, None] if partial else labels).sum()
+        gold = matches | ~known[:, :, None]
+        if marked is not None and not marked.all():
+            unmarked = pad(~marked.to(labels.device).bool().repeat_interleave(4, dim=1), (1, 0))
+            # What is hidden is still a whole entity, even where the loss is over all paths.
+            kept = lattice.legal().restrict(gold | (gold[:, :, :1] & unmarked[:, None]))
+            loss = (lattice.log_partition() - kept.log_partition()).clamp(min=0.0).sum().float()
+        else:
+            loss = lattice.loss(gold if (lattice.mask & ~known).any() else labels).sum()
         if loss.isinf() and lattice.emissions.isfinite().all():
             raise ValueError(
-                "no path fits these labels: they break the BMES grammar under constrained_loss, "
-                "or use a tag that allowed_tags forbids; label such positions -100"
+                "no path fits these labels: they break the BMES grammar under constrained_loss or "
+                "marked_types, or use a tag that allowed_tags forbids; label such positions -100"
             )
         return loss
 
 
-def _refuse_missing_weights(source: Any, report: dict[str, Any], prefix: str = "") -> None:
+def _refuse_missing_weights(
+    source: Any, report: dict[str, Any], prefix: tuple[str, ...] = ("",)
+) -> None:
     if missing := sorted(key for key in report["missing_keys"] if key.startswith(prefix)):
         raise ValueError(
             f"{source} lacks {len(missing)} of the encoder's weights, such as {missing[0]}, "

@@ -9,6 +9,7 @@ from transformers import Pipeline
 
 from .characters import CharacterIds
 from .configuration import check_decoding
+from .names import NameList, Names, chosen_types
 from .tagging import Tagger, Tagging
 from .tags import OUTSIDE, read_runs
 
@@ -28,6 +29,11 @@ class BMESTaggingPipeline(Pipeline):
         stride: The characters shared by neighbouring windows of a long sentence.
         batch_size: The windows in one call of the encoder. By default it depends on their length.
         decoding: Overrides the model's own.
+        entity_types: Decode with only these types.
+        names, force_names, forbid_names: Names to favour, to tag wherever they stand, and never to
+            tag. Each is a list, or a dict from a name to its type or types.
+        threshold: Leave out results whose score is lower.
+        alternatives: Give each entity a list of the other readings that have a score of 0.05.
     """
 
     _load_tokenizer: Any = True
@@ -39,8 +45,8 @@ class BMESTaggingPipeline(Pipeline):
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         if tokenizer is None:
             raise ValueError("the pipeline needs the model's tokenizer")
-        super().__init__(model=model, tokenizer=tokenizer, **kwargs)
         self._ids = CharacterIds(tokenizer)
+        super().__init__(model=model, tokenizer=tokenizer, **kwargs)
 
     def _sanitize_parameters(  # type: ignore[override]
         self,
@@ -49,6 +55,12 @@ class BMESTaggingPipeline(Pipeline):
         stride: int | None = None,
         decoding: str | None = None,
         local_files_only: bool = False,  # `pipeline` uses it to load, and then passes it on
+        entity_types: Iterable[str] | None = None,
+        names: Names | None = None,
+        force_names: Names | None = None,
+        forbid_names: Names | None = None,
+        threshold: float | None = None,
+        alternatives: bool | None = None,
     ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         forward: dict[str, Any] = {}
         postprocess: dict[str, Any] = {}
@@ -56,6 +68,17 @@ class BMESTaggingPipeline(Pipeline):
             forward["stride"] = stride
         if decoding is not None:
             forward["decoding"] = check_decoding(decoding)
+        if entity_types is not None:
+            known = self.model.config.entity_types
+            forward["entity_types"] = chosen_types(entity_types, known, "entity_types")
+        lists = {"names": names, "force_names": force_names, "forbid_names": forbid_names}
+        for argument, listed in lists.items():
+            if listed is not None:
+                forward[argument] = NameList(listed, argument, self.model, self._ids)
+        if threshold is not None:
+            postprocess["threshold"] = check_threshold(threshold)
+        if alternatives is not None:
+            forward["alternatives"] = postprocess["alternatives"] = bool(alternatives)
         if aggregation_strategy is not None:
             strategy = str(getattr(aggregation_strategy, "value", aggregation_strategy)).lower()
             if strategy not in _STRATEGIES:
@@ -96,34 +119,63 @@ class BMESTaggingPipeline(Pipeline):
             raise TypeError(f"each input must be a string, not {type(text).__name__}{hint}")
         return text
 
-    def _forward(self, texts: Iterable[str], **options: Any) -> Iterator[Tagging]:  # type: ignore[override]
+    def _forward(self, texts: Iterable[str], **options: Any) -> Iterator[Iterator[Tagging]]:  # type: ignore[override]
         return Tagger(self.model, self._ids, device=self.device, **options)(texts)
 
     def postprocess(  # type: ignore[override]
         self,
-        tagging: Tagging,
+        taggings: Iterable[Tagging],
         strategy: str | None = None,
         ignored: frozenset[str] = frozenset([OUTSIDE]),
+        threshold: float = 0.0,
+        alternatives: bool = False,
     ) -> list[Entity]:
         if strategy == "none" or (strategy is None and not ignored):
-            return [
-                {"entity": tag, "index": at + 1, **_describe(tagging, at, at + 1)}
-                for at, tag in enumerate(tagging.tags)
+            results = (
+                {"entity": tag, "index": tagging.first + at + 1, **_describe(tagging, at, at + 1)}
+                for tagging in taggings
+                for at, tag in enumerate(tagging.path.tags)
                 if tag not in ignored and tag[2:] not in ignored
-            ]
-        groups = [run[:3] for run in read_runs(tagging.tags) if run.whole]
-        if OUTSIDE not in ignored:
-            groups = sorted([*groups, *_outside_runs(tagging.tags)])
-        return [
-            {"entity_group": label, **_describe(tagging, start, end)}
-            for start, end, label in groups
-            if label not in ignored
-        ]
+            )
+            return [result for result in results if result["score"] >= threshold]
+        groups = _groups(taggings, OUTSIDE not in ignored, alternatives)
+        return [g for g in groups if g["entity_group"] not in ignored and g["score"] >= threshold]
+
+
+def check_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
+    return threshold
+
+
+def _groups(taggings: Iterable[Tagging], outside_too: bool, alternatives: bool) -> list[Entity]:
+    groups: list[Entity] = []
+    after_outside, text = False, ""
+    for tagging in taggings:
+        path, text = tagging.path, tagging.text
+        runs = [run[:3] for run in read_runs(path.tags) if run.whole]
+        for start, end, label in (
+            sorted([*runs, *_outside_runs(path.tags)]) if outside_too else runs
+        ):
+            group = {"entity_group": label, **_describe(tagging, start, end)}
+            if label == OUTSIDE and start == 0 and after_outside:  # one run in two stretches
+                groups[-1].update(end=group["end"], score=groups[-1]["score"] * group["score"])
+                continue
+            if alternatives and label != OUTSIDE:
+                group["alternatives"] = [
+                    {"entity_group": r.label, **_describe(tagging, *r[:2]), "score": r.probability}
+                    for r in path.alternatives(start, end, label)
+                ]
+            groups.append(group)
+        after_outside = path.tags[-1] == OUTSIDE
+    for group in groups if outside_too else ():
+        group["word"] = text[group["start"] : group["end"]]
+    return groups
 
 
 def _describe(tagging: Tagging, first: int, last: int) -> Entity:
     start, end = tagging.bounds(first, last)
-    score = tagging.probability(first, last)
+    score = tagging.path.probability(first, last)
     return {"word": tagging.text[start:end], "start": start, "end": end, "score": score}
 
 

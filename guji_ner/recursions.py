@@ -39,10 +39,6 @@ def _arrays(*tensors: Tensor) -> tuple[Any, ...]:
     return _TORCH, *tensors
 
 
-def _along(values: Tensor, path: Tensor) -> Tensor:
-    return values.gather(2, path[:, :, None])[:, :, 0]
-
-
 class ScaledSums:
     """Forward-backward in float64 probabilities: one matrix product a position and direction.
 
@@ -71,7 +67,7 @@ class ScaledSums:
                         here /= xp.dot(here, column, out=totals[t // _RESCALE])
 
         # For each pair of neighbours: the paths up to the first, and those from the second on.
-        self.behind, self.ahead = forward[:-1], backward[1:]
+        self.top_step, self.behind, self.ahead = top_step, forward[:-1], backward[1:]
         joint = reaching.mul_(self.ahead)
         self.overlap = joint.sum(2, keepdim=True)
         self.marginals = joint.div_(self.overlap)  # (T - 1, B, K), from the second position on
@@ -84,10 +80,12 @@ class ScaledSums:
         behind = self.behind * (weights[:, None] / self.overlap)
         return self.step * (behind.flatten(0, 1).T @ self.ahead.flatten(0, 1))
 
-    def log_given(self, path: Tensor) -> Tensor:
-        """The log probability (T - 1, B) of each state of `path` (T, B), given the one before."""
-        taken = self.step[path[:-1], path[1:]] * _along(self.ahead, path[1:])
-        return (taken / _along(self.ahead @ self.step.T, path[:-1])).log()
+    def onward(self) -> tuple[Tensor, Tensor]:
+        """Log sums (T - 1, B, K) of the paths that start in each state, and that leave it before.
+
+        A step from i to j, given i, has the log probability `step[i, j] + first[j] - second[i]`.
+        """
+        return self.ahead.log(), (self.ahead @ self.step.T).log() + self.top_step
 
 
 class LogSums:
@@ -103,9 +101,8 @@ class LogSums:
             both[t] -= scale[t].nan_to_num(neginf=0.0)
 
         self.step, self.behind, self.ahead = step, both[:-1, 0], both[:-1, 1].flip(0)
-        joint = both[1:, 0] + (step + self.ahead.roll(-1, 0)[:, :, None]).logsumexp(3)
-        joint[-1] = both[-1, 0]
-        self.marginals = joint.softmax(2)
+        reaching = (self.behind[..., None] + step).logsumexp(2)
+        self.marginals = (reaching + self.ahead).softmax(2)
         self.log_z = (widened(scale[:, 0]) + top).sum((0, 2))
 
     def pairs(self, weights: Tensor) -> Tensor:
@@ -113,9 +110,8 @@ class LogSums:
         counts = joint.flatten(2).softmax(2).sum(0)
         return (weights[:, None] * counts).sum(0).view_as(self.step)
 
-    def log_given(self, path: Tensor) -> Tensor:
-        given = _along((self.step[path[:-1]] + self.ahead).log_softmax(2), path[1:])
-        return given.where(~given.isnan(), NEVER)
+    def onward(self) -> tuple[Tensor, Tensor]:
+        return self.ahead, (self.step + self.ahead[:, :, None]).logsumexp(3)
 
 
 def widened(values: Tensor) -> Tensor:

@@ -1,12 +1,13 @@
 """How text is cut for the encoder: into sentences, and long sentences into overlapping windows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 SENTENCE_ENDS = "。！？｡!?"
 CLOSING_MARKS = "」』”’）》〕】)"
 WINDOW = 128
+OVERLAP = 1 / 4  # of a window
 
 
 class Window(NamedTuple):
@@ -28,6 +29,18 @@ def sentences(characters: str, sentence_ends: str, closing_marks: str) -> Iterat
             start = match.end()
     if start < len(characters):
         yield start, len(characters)
+
+
+def joined(bounds: Iterable[tuple[int, int]], size: int) -> Iterator[tuple[int, int]]:
+    """Neighbouring sentences together, as many as fit in `size`."""
+    first = last = 0
+    for start, end in bounds:
+        if end - first > size and last > first:
+            yield first, last
+            first = start
+        last = end
+    if last > first:
+        yield first, last
 
 
 def windows(start: int, end: int, size: int, overlap: int) -> Iterator[Window]:

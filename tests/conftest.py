@@ -14,11 +14,12 @@ _HOME = tempfile.TemporaryDirectory()
 os.environ["HF_HOME"] = _HOME.name
 
 import pytest
+import torch
 from helpers import LEARN_BY_HEART, SAMPLE, make_backbone
 from hypothesis import settings
 from transformers import pipeline
 
-from guji_ner import train
+from guji_ner import RobertaForBMESTagging, character_tokenizer, train
 from guji_ner.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -60,3 +61,22 @@ def cli(capsys):
         return output
 
     return run
+
+
+@pytest.fixture(scope="session")
+def rigged(backbone):
+    """A real model whose weights are set so that each character favours one tag, anywhere."""
+
+    def make(favoured, lead=30.0, types=("NR",), **settings):
+        tokenizer = character_tokenizer(backbone)
+        model = RobertaForBMESTagging.from_encoder_pretrained(backbone, list(types), **settings)
+        for name, parameter in model.named_parameters():
+            parameter.data.fill_(name.endswith("LayerNorm.weight"))
+        embeddings = model.get_input_embeddings().weight.data
+        embeddings[:, 0] = 1
+        for character, tag in favoured.items():
+            embeddings[tokenizer.encode(character)[1]] = torch.eye(32)["OBMES".index(tag)]
+        model.classifier.weight.data = torch.eye(1 + 4 * len(types), 32) * lead / 5.7
+        return pipeline("ner", model=model, tokenizer=tokenizer, device="cpu")
+
+    return make

@@ -22,6 +22,7 @@ LEARN_BY_HEART = {
     "eval_strategy": "no",
     "save_strategy": "no",
 }
+NAMES = dict(zip("司馬相如長安齊楚邯鄲", "BMMEBESSBE", strict=True))  # for the rigged model
 # An element that tagging added to a TEI file; its content is group 2.
 ADDED = re.compile(r'<((?:\w+:)?\w+)[^<>]* resp="#guji-ner"[^<>]*>(.*?)</\1>', re.DOTALL)
 # Put before a script, this makes the package as good as uninstalled.

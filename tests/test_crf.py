@@ -1,6 +1,7 @@
 """The lattice against a twin that enumerates every path, and against pytorch-crf."""
 
 import math
+from collections import Counter
 from itertools import product
 
 import pytest
@@ -123,6 +124,18 @@ def test_span_probabilities_equal_enumeration(lattice, decoding):
                 log = alone[row, mask][start] + given_previous[row, mask][start + 1 : end].sum()
                 expected = scores.detach().softmax(0)[agree].sum().item()
                 assert log.exp().item() == pytest.approx(expected, abs=1e-4)
+
+
+@given(lattices())
+def test_likely_spans_equal_enumeration(lattice):
+    for row, found in enumerate(lattice.legal().likely_spans(0.01)):
+        paths, scores = enumerate_paths(lattice, row, legal=True)
+        expected = Counter()
+        for path, probability in zip(paths, scores.softmax(0).tolist(), strict=True):
+            for run in read_runs([lattice.tags[tag] for tag in path]):
+                expected[run[:3]] += probability
+        likely = {span: p for span, p in expected.items() if p >= 0.01}
+        assert {r[:3]: r.probability for r in found} == pytest.approx(likely, abs=1e-4)
 
 
 @given(lattices())

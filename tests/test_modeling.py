@@ -85,7 +85,7 @@ def test_a_random_encoder_is_an_error(backbone, trained, tmp_path):
         ({"decoding": "beam"}, "decoding must be one of"),
         ({"encoder_layers": 3}, "from 1 to 2"),
         ({"use_cfr": False}, "unknown settings: use_cfr"),
-        ({"format_version": 2}, "upgrade guji-ner"),
+        ({"format_version": 99}, "upgrade guji-ner"),
     ],
 )
 def test_bad_settings_are_refused(backbone, settings, message):
@@ -177,7 +177,7 @@ def test_auto_classes_and_config_equality(trained):
     assert config == AutoConfig.from_pretrained(trained)
     assert config != AutoConfig.from_pretrained(trained, decoding="greedy")
     assert config.id2label[1] == "B-NR"
-    assert json.loads((trained / "config.json").read_text())["format_version"] == 1
+    assert json.loads((trained / "config.json").read_text())["format_version"] == 2
 
 
 def test_resized_embeddings_survive_saving(new, tmp_path):

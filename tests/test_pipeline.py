@@ -5,13 +5,18 @@ import evaluate
 import pytest
 import torch
 from datasets import ClassLabel, Dataset, Features, Sequence, Value
-from helpers import RECORDS, triples
+from helpers import NAMES, RECORDS, triples
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
-from guji_ner import EntityMetric, RobertaForBMESTagging, character_tokenizer, tagging
+from guji_ner import (
+    EntityMetric,
+    batches,
+    decoding,
+    tagging,
+)
 from guji_ner.characters import visible
 from guji_ner.tags import read_runs
 
@@ -21,28 +26,6 @@ SU_SHI = "元豐三年，蘇軾謫黃州。"
 ODD = st.text(
     st.sampled_from("蘇軾黃州司馬相如長安之。」 \n\ufe00") | st.characters(), max_size=150
 )
-
-
-@pytest.fixture(scope="module")
-def rigged(backbone):
-    """A real model whose weights are set so that each character favours one tag, anywhere."""
-
-    def make(favoured, lead=30.0, **settings):
-        tokenizer = character_tokenizer(backbone)
-        model = RobertaForBMESTagging.from_encoder_pretrained(backbone, ["NR"], **settings)
-        for name, parameter in model.named_parameters():
-            parameter.data.fill_(name.endswith("LayerNorm.weight"))
-        embeddings = model.get_input_embeddings().weight.data
-        embeddings[:, 0] = 1
-        for character, tag in favoured.items():
-            embeddings[tokenizer.encode(character)[1]] = torch.eye(32)["OBMES".index(tag)]
-        model.classifier.weight.data = torch.eye(5, 32) * lead / 5.7
-        return pipeline("ner", model=model, tokenizer=tokenizer, device="cpu")
-
-    return make
-
-
-NAMES = dict(zip("司馬相如長安齊楚邯鄲", "BMMEBESSBE", strict=True))
 
 
 def test_results_have_the_stock_keys_and_are_json(ner):
@@ -67,7 +50,7 @@ def test_every_kind_of_input(ner):
 
 
 def test_a_generator_is_read_lazily(ner, monkeypatch):
-    monkeypatch.setattr(tagging, "_POOL", 100)
+    monkeypatch.setattr(batches, "POOL", 100)
     assert [triples(r) for r in islice(ner(SU_SHI for _ in count()), 20)] == [EXPECTED[0]] * 20
 
 
@@ -85,6 +68,9 @@ def test_other_inputs_are_refused(ner, bad):
         {"batch_size": 0},
         {"aggregation_strategy": "x"},
         {"decoding": "x"},
+        {"threshold": 50},
+        {"threshold": float("nan")},
+        {"entity_types": ["PER"]},
     ],
 )
 def test_bad_arguments_are_refused(ner, bad):
@@ -106,7 +92,7 @@ def test_long_text_loses_nothing(rigged, stride):
 @pytest.mark.parametrize("decoding", ["constrained", "greedy", "unconstrained"])
 @pytest.mark.parametrize("gap", [0, 3])
 def test_no_name_is_cut_at_any_edge(rigged, monkeypatch, decoding, gap):
-    monkeypatch.setattr(tagging, "_POOL", 500)
+    monkeypatch.setattr(batches, "POOL", 500)
     unit = "司馬相如齊" + "之" * gap + "長安"
     found = rigged(NAMES, window=16)(unit * 150, decoding=decoding)
     assert [e["word"] for e in found] == ["司馬相如", "齊", "長安"] * 150
@@ -119,11 +105,38 @@ def test_restarting_changes_neither_tags_nor_scores(rigged, monkeypatch):
         parameter.data.uniform_(-0.5, 0.5)
     text = "".join("之之之之之之司馬相如長安齊"[i] for i in torch.randint(13, (2000,)))
     engine = tagging.Tagger(ner.model, tagging.CharacterIds(ner.tokenizer))
-    with torch.no_grad():
-        assert len(list(engine._stitch(engine._score(engine._cut([text]))))) > 3
+    assert len(list(engine.stretches([text]))) > 3
     in_stretches = ner(text, ignore_labels=[])
-    monkeypatch.setattr(tagging, "_STRETCH", len(text))
+    monkeypatch.setattr(decoding, "_STRETCH", 2 * len(text))
     assert in_stretches == [pytest.approx(e, abs=1e-3) for e in ner(text, ignore_labels=[])]
+
+
+@pytest.mark.parametrize("lead", [30.0, 3.0])
+def test_a_line_of_any_length_is_held_in_short_stretches(rigged, monkeypatch, lead):
+    """Even where O is never certain."""
+    monkeypatch.setattr(decoding, "_OVERLONG", 1000)
+    ner = rigged(NAMES, lead=lead)
+    text = "司馬相如之之長安之" * 600
+    stretches = tagging.Tagger(ner.model, tagging.CharacterIds(ner.tokenizer)).stretches([text])
+    assert max(len(stretch.characters) for stretch in stretches) < 1100
+    assert [e["word"] for e in ner(text)] == ["司馬相如", "長安"] * 600
+
+
+def test_a_run_of_o_is_one_group_across_sentences_and_stretches(rigged):
+    text = "之。" * 3 + "之" * 1200 + "長安"
+    groups = rigged(NAMES)(text, aggregation_strategy="simple", ignore_labels=[])
+    assert [e["word"] for e in groups] == [text[:-2], "長安"]
+    indices = [e["index"] for e in rigged(NAMES)(text, ignore_labels=[])]
+    assert indices == list(range(1, len(text) + 1))
+
+
+@given(st.lists(st.integers(1, 130), max_size=200))
+def test_batches_keep_the_order_and_the_budget_and_pad_little(lengths):
+    seen = []
+    results = batches.in_batches(lambda b: seen.append(b) or b, lengths, int, budget=1000)
+    assert list(results) == lengths
+    assert all(len(batch) * max(batch) <= 1000 for batch in seen)
+    assert all(len(b) * max(b) <= 250 or min(b) >= 0.9 * max(b) for b in seen)
 
 
 def test_touching_names_stay_apart(rigged):

@@ -199,7 +199,7 @@ def test_one_process_where_two_were_asked_for_is_an_error(backbone, tmp_path, mo
     options = launch_command_parser().parse_args([*typed, "--dynamo_backend=no", "train.py"])
     for name, value in prepare_simple_launcher_cmd_env(options)[1].items():
         monkeypatch.setenv(name, value)
-    with pytest.raises(GujiNerError, match="would train alone"):
+    with pytest.raises(GujiNerError, match="would work alone"):
         train(SAMPLE, tmp_path, backbone=backbone)
 
 

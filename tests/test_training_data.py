@@ -1,14 +1,17 @@
+from collections import Counter
+
 import pytest
 from helpers import SAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guji_ner import GujiNerError, character_tokenizer
+from guji_ner import GujiNerError, RobertaForBMESTaggingConfig, character_tokenizer
 from guji_ner.characters import CharacterIds, visible
 from guji_ner.corpus.document import BrokenRun, Document, Span
-from guji_ner.evaluation.scores import running_spans
+from guji_ner.evaluation.scores import running_spans, running_text
 from guji_ner.training.batching import FILLER, Examples, LengthSampler
-from guji_ner.training.data import cut, hold_out, read_corpora
+from guji_ner.training.data import cut, cut_by_rule, hold_out, read_corpora
+from guji_ner.training.settings import Settings
 from guji_ner.windows import sentences
 
 
@@ -44,10 +47,35 @@ def test_an_entity_longer_than_the_window_is_refused():
         list(cut(block, "。", "", 5))
 
 
+def examples_of(backbone, pieces, drop_punctuation=0.0):
+    config = RobertaForBMESTaggingConfig({"model_type": "bert"}, ["NS"])
+    return Examples(pieces, CharacterIds(character_tokenizer(backbone)), config, drop_punctuation)
+
+
+@given(blocks(), st.integers(8, 30))
+def test_context_joins_whole_sentences_and_loses_nothing(block, window):
+    rule = Settings(sentence_ends="。", closing_marks="」", window=window)
+    single, _ = cut_by_rule([block], rule, context=False)
+    pieces, joined = cut_by_rule([block], rule, context=True)
+    assert running_text(pieces) == visible(block.text)
+    assert running_spans(pieces) == running_spans([block])
+    assert all(len(visible(piece.text)) <= window for piece in pieces)
+    assert joined == (len(pieces) < len(single))
+
+
+def test_punctuation_is_dropped_from_other_sentences_in_each_epoch(backbone):
+    examples = examples_of(backbone, [Document("「至黃，州。」", (Span(2, 5, "NS"),))] * 200, 0.3)
+    first, again, second = (examples.draw(seed) for seed in "aab")
+    assert first == again != second
+    assert sorted(row % 200 for row in first) == list(range(200))
+    labels = Counter(tuple(examples[row]["labels"][1:-1]) for row in first)
+    assert set(labels) == {(0, 0, 1, 2, 3, 0, 0), (0, 1, 3)}
+    assert 40 < labels[0, 1, 3] < 80
+
+
 def test_a_broken_run_is_not_taught(backbone):
     block = Document("也。服桂 枝蜀", (Span(6, 7, "NS"),), (BrokenRun(3, 6, "NS", {}),))
-    ids = CharacterIds(character_tokenizer(backbone))
-    examples = Examples(list(cut(block, "。", "")), ids, {"O": 0, "S-NS": 4})
+    examples = examples_of(backbone, list(cut(block, "。", "")))
     assert examples[1]["labels"] == [-100, 0, -100, -100, 4, -100]
 
 
@@ -59,10 +87,11 @@ def test_the_dev_split_is_seeded_and_shares_no_sentence():
     assert hold_out(pieces, 0.25, seed=1) == (train, dev) != hold_out(pieces, 0.25, seed=2)
 
 
-def test_batches_hold_like_lengths_and_change_with_the_epoch():
+def test_batches_hold_like_lengths_and_change_with_the_epoch(backbone):
     lengths = [n * 37 % 100 + 1 for n in range(403)]
+    examples = examples_of(backbone, [Document("之" * length) for length in lengths])
     first, again, second = (
-        list(LengthSampler(lengths, 8, 4, seed=0, epoch=lambda e=e: e)) for e in (0, 0, 1)
+        list(LengthSampler(examples, 8, 4, seed=0, epoch=lambda e=e: e)) for e in (0, 0, 1)
     )
     assert first == again != second
     assert sorted(first) == [FILLER, *range(403)]

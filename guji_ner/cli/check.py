@@ -2,11 +2,17 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from ..corpus.folders import find_files
 from ..corpus.formats import LABELLED, read_labelled
+from ..corpus.source import load
+from ..corpus.variants import coverage
+from ..errors import explained
 from ..evaluation.audit import audit, audit_report
+from ..evaluation.scores import running_text
 from ..outputs import output_file
 from .batch import Reading
 from .options import add_input, add_output, add_type_flags, type_map
@@ -15,6 +21,9 @@ from .options import add_input, add_output, add_type_flags, type_map
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER")
     parser.add_argument("--dev", nargs="+", type=Path, default=[], metavar="FILE|FOLDER")
+    parser.add_argument(
+        "--vocabulary", metavar="BACKBONE|vocab.txt", help="report its coverage of the characters"
+    )
     parser.add_argument("--json", action="store_true", help="give JSON, with complete lists")
     add_input(parser, LABELLED)
     add_output(parser)
@@ -27,9 +36,12 @@ def run(options: Namespace) -> None:
     reading = Reading(
         lambda path: read_labelled(path, options.source_format, options.encoding), count > 1
     )
-    found = audit(
-        *type_map(options).apply(*([d for file in reading(p) for d in file] for p in parts))
+    corpus, dev = type_map(options).apply(
+        *([d for file in reading(p) for d in file] for p in parts)
     )
+    found = audit(corpus, dev)
+    if options.vocabulary:
+        found["coverage"] = _coverage(options.vocabulary, running_text(corpus))
     with output_file(options.output, options.overwrite) as stream:
         print(
             json.dumps(found, ensure_ascii=False, indent=2)
@@ -38,3 +50,15 @@ def run(options: Namespace) -> None:
             file=stream,
         )
     reading.finish(count)
+
+
+def _coverage(name: str, text: str) -> dict[str, Any]:
+    if Path(name).is_file():
+        return coverage(set(load(Path(name)).lines), Counter(text))
+    from ..hub.loading import require_folder_or_repository
+    from ..hub.tokenizer import character_tokenizer, count_characters
+
+    with explained(f"cannot load the vocabulary of {name}"):
+        require_folder_or_repository(name)
+        tokenizer = character_tokenizer(name)
+    return coverage(tokenizer.get_vocab(), count_characters(tokenizer, text))

@@ -24,4 +24,4 @@ def run(options: Namespace) -> None:
         formats.require_text(documents, str(first))
         return types.apply(documents)[0]
 
-    batch.process(options, convert)
+    batch.Job(options).run(convert)

@@ -42,11 +42,13 @@ def add_type_flags(parser: ArgumentParser) -> None:
         )
 
 
+def words(typed: Iterable[str]) -> list[str]:
+    """A flag's values, separated by spaces or commas."""
+    return " ".join(typed).replace(",", " ").split()
+
+
 def type_map(options: Namespace) -> TypeMap:
-    keep, drop, pairs = (
-        " ".join(words).replace(",", " ").split()
-        for words in (options.keep_types, options.drop_types, options.rename_types)
-    )
+    keep, drop, pairs = map(words, (options.keep_types, options.drop_types, options.rename_types))
     if bad := [pair for pair in pairs if pair.count("=") != 1]:
         raise GujiNerError(f"--rename-types takes OLD=NEW, not {bad[0]!r}")
     return TypeMap(keep, drop, dict(pair.split("=") for pair in pairs))

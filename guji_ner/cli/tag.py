@@ -6,12 +6,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .. import __version__
 from ..corpus import formats
 from ..corpus.document import Document
-from ..errors import GujiNerError
+from ..corpus.name_lists import read_names, with_known_types
+from ..errors import GujiNerError, explained
+from ..processes import Team
 from ..tags import DECODINGS
 from . import batch
-from .options import type_map
+from .journal import stamp
+from .options import type_map, words
+from .sharing import tag_files
+
+_LISTS = {"names": "to favour", "force_names": "to tag everywhere", "forbid_names": "never to tag"}
+_INCIDENTAL = ("inputs", "output", "into_folder", "overwrite", "device")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,33 +29,67 @@ def configure(parser: ArgumentParser) -> None:
     batch.configure(parser, (name for name in formats.WRITABLE if name != "text"))
     parser.add_argument("--decoding", choices=DECODINGS, help="default: the model's own")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
+    group = parser.add_argument_group("what to find (a list has one name a line, and maybe types)")
+    for name, purpose in _LISTS.items():
+        group.add_argument(
+            f"--{name.replace('_', '-')}", action="append", default=[], type=Path, metavar="FILE",
+            help=f"a list of names {purpose}",
+        )  # fmt: skip
+    group.add_argument(
+        "--entity-types", nargs="+", action="extend", metavar="TYPE", help="decode with only these"
+    )
+    group.add_argument("--threshold", type=float, default=0.0, help="leave out lower scores")
+    group.add_argument("--alternatives", action="store_true", help="list other likely readings")
 
 
 def run(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
         raise GujiNerError("give either files and folders or --text")
+    if not 0 <= options.threshold <= 1:
+        raise GujiNerError(f"--threshold must be from 0 to 1, not {options.threshold}")
+    if any("\ud800" <= character <= "\udfff" for character in options.text or ""):
+        raise GujiNerError("--text is not UTF-8; check the terminal's encoding")
     types = type_map(options)
+    lists = {name: read_names(getattr(options, name), options.encoding) for name in _LISTS}
+    team = Team()
 
     @cache
     def model() -> Any:  # not before the first input has been read: a refusal should be quick
+        from ..characters import CharacterIds
         from ..hub.loading import load_pipeline
+        from ..names import NameList
+        from ..tagging import Tagger
 
-        ner = load_pipeline(options.model, options.device)
-        types.check(ner.model.config.entity_types)
-        return ner
+        ner = load_pipeline(options.model, options.device or team.device)
+        known, ids = ner.model.config.entity_types, CharacterIds(ner.tokenizer)
+        types.check(known)
+        choices = {
+            **{n: NameList(with_known_types(lists[n], known), n, ner.model, ids) for n in lists},
+            "entity_types": options.entity_types and words(options.entity_types),
+            "decoding": options.decoding,
+            "alternatives": options.alternatives,
+        }
+        with explained("bad options"):
+            Tagger(ner.model, ids, **choices)
+        return ner, choices | {"threshold": options.threshold, "show_progress": team.rank == 0}
 
     def tag(documents: list[Document]) -> Iterator[Document]:
-        ner = model()
+        ner, choices = model()
         from ..evaluation.predictions import predict
 
-        return map(
-            types.changed, predict(ner.model, ner.tokenizer, documents, decoding=options.decoding)
-        )
+        return predict(ner.model, ner.tokenizer, documents, **choices)
 
     if options.inputs:
-        batch.process(options, tag, keep_layout=True)
-    elif any("\ud800" <= character <= "\udfff" for character in options.text):
-        raise GujiNerError("--text is not UTF-8; check the terminal's encoding")
-    else:
-        tagged = tag([Document(options.text, source="text")])
+        job = batch.Job(options, keep_layout=True)
+        tag_files(job, tag, types.changed, team, _request(options, job.form))
+    elif team.rank == 0:
+        tagged = map(types.changed, tag([Document(options.text, source="text")]))
         formats.write(tagged, batch.output_format(options), options.output, options.overwrite)
+
+
+def _request(options: Namespace, form: str) -> list[Any]:
+    """All that decides the results besides the inputs."""
+    flags = {name: value for name, value in vars(options).items() if name not in _INCIDENTAL}
+    model = [Path(options.model, "config.json"), *sorted(Path(options.model).glob("model*"))]
+    lists = (path for name in _LISTS for path in getattr(options, name))
+    return [__version__, form, flags, *map(stamp, [*model, *lists])]

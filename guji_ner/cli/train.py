@@ -10,11 +10,15 @@ from ..corpus.formats import LABELLED
 from ..errors import GujiNerError
 from ..evaluation.report import score_report
 from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
-from .options import add_input, add_type_flags, type_map
+from .options import add_input, add_type_flags, type_map, words
 
 
 def configure(parser: ArgumentParser) -> None:
     add_training_flags(parser, train_required=True)
+    parser.add_argument(
+        "--marked-types", nargs="+", action="extend", default=[], metavar="FILE=TYPE,TYPE",
+        help="this file or folder marks only these types, so others are not trained as O",
+    )  # fmt: skip
     parser.add_argument("--recipe", default="default", choices=list(RECIPES))
     parser.add_argument("--output", "--output_dir", required=True, type=Path, metavar="DIR")
     parser.add_argument("--overwrite", action="store_true", help="replace a model in --output")
@@ -59,6 +63,16 @@ def overrides(options: Namespace) -> dict[str, Any]:
     return ours | vars(typed)
 
 
+def _marked_types(typed: list[str]) -> dict[Any, list[str]]:
+    marked: dict[str, list[str]] = {}
+    for pair in typed:
+        name, _, types = pair.rpartition("=")
+        if not name or not words([types]):
+            raise GujiNerError(f"--marked-types takes FILE=TYPE,TYPE, not {pair!r}")
+        marked.setdefault(name, []).extend(words([types]))
+    return marked
+
+
 def run(options: Namespace) -> None:
     from ..training.run import train
 
@@ -76,6 +90,7 @@ def run(options: Namespace) -> None:
         keep_types=types.keep,
         drop_types=types.drop,
         rename_types=types.rename,
+        marked_types=_marked_types(options.marked_types),
         **overrides(options),
     )
     if scores and os.environ.get("RANK", "0") == "0":

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from ..errors import GujiNerError
 from .document import Document, entity_types
+from .marking import KEY, marked_types
 
 logger = logging.getLogger(__name__)
 
@@ -44,8 +45,12 @@ class TypeMap:
             )
             for run in document.broken
         )
+        extra = document.extra
+        if self.rename and (marked := marked_types(document)):
+            extra = {**extra, KEY: list(map(self._renamed, marked))}
         return replace(
             document,
+            extra=extra,
             spans=tuple(span for span in spans if self._wanted(span.label)),
             broken=tuple(run for run in broken if self._wanted(run.label)),
         ).checked()

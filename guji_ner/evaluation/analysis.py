@@ -74,6 +74,8 @@ def analyse(
     kinds = Counter(pair.kind for pair in pairs)
     scores["errors"] = {kind: kinds[kind] for kind in KINDS}
     scores["confusion"] = _nested(Counter(_labels(pair) for pair in pairs))
+    if bins := _score_bins(pairs):
+        scores["calibration"] = _calibration(bins)
     if training is not None:
         seen = set(entity_names(training))
         outcomes = Counter(
@@ -112,9 +114,31 @@ def total(sets: Sequence[Scores]) -> Scores:
     for name in "seen", "unseen":
         if name in sets[0]:
             scores[name] = _recall(*(sum(s[name][k] for s in sets) for k in ("correct", "gold")))
+    if all("calibration" in s for s in sets):
+        columns = zip(*(s["calibration"]["bins"] for s in sets), strict=True)
+        scores["calibration"] = _calibration([dict(added(iter(bins))) for bins in columns])
     if "mistakes" in sets[0]:
         scores["mistakes"] = [mistake for s in sets for mistake in s["mistakes"]]
     return scores
+
+
+def _score_bins(pairs: Sequence[Pair]) -> list[Scores] | None:
+    """For each tenth of the scores' range. None unless every prediction has a score."""
+    bins: list[Scores] = [{"predicted": 0, "correct": 0, "summed_scores": 0.0} for _ in range(10)]
+    for pair in pairs:
+        if pair.predicted:
+            if (given := pair.predicted.score) is None or not 0 <= given <= 1:
+                return None
+            counts = bins[min(int(10 * given), 9)]
+            counts["predicted"] += 1
+            counts["correct"] += pair.kind == "correct"
+            counts["summed_scores"] += given
+    return bins if any(counts["predicted"] for counts in bins) else None
+
+
+def _calibration(bins: list[Scores]) -> Scores:
+    gap = sum(abs(counts["summed_scores"] - counts["correct"]) for counts in bins)
+    return {"error": gap / sum(counts["predicted"] for counts in bins), "bins": bins}
 
 
 def _labels(pair: Pair) -> tuple[str, str]:

@@ -133,7 +133,22 @@ def audit_report(found: Audit) -> str:
         parts.append(_section("Dev sentences that are also in the corpus", shared))
         share = percent(seen / max(entities, 1))
         parts.append(f"Dev entities whose name is an entity in the corpus: {seen} ({share}%)")
+    if "coverage" in found:
+        parts += _coverage_report(found["coverage"])
     return "\n\n".join(parts)
+
+
+def _coverage_report(coverage: Audit) -> list[str]:
+    folded, missing = (sum(c["count"] for c in coverage[key]) for key in ("folded", "missing"))
+    counts = {"in it": coverage["known"], "in it as a variant": folded, "missing": missing}
+    rows = [[name, n, percent(n / (sum(counts.values()) or 1))] for name, n in counts.items()]
+    return [
+        table(["Characters, by the vocabulary", "Count", "Percent"], rows),
+        _section(
+            "Variants", ["{character} as {form}: {count}".format_map(c) for c in coverage["folded"]]
+        ),
+        _section("Missing", ["{character}: {count}".format_map(c) for c in coverage["missing"]]),
+    ]
 
 
 def _section(title: str, lines: Sequence[str]) -> str:

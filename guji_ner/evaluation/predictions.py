@@ -9,9 +9,10 @@ from typing import Any
 from tqdm import tqdm
 
 from ..characters import CharacterIds, visible
-from ..corpus.document import Document, covered, read_tags
+from ..corpus.document import BrokenRun, Document, Span, read_tags
 from ..corpus.passages import passages, with_entities
-from ..tagging import Tagger
+from ..tagging import Tagger, Tagging
+from ..tags import read_runs
 
 
 def predict(
@@ -22,7 +23,7 @@ def predict(
     show_progress: bool = True,
     **options: Any,
 ) -> Iterator[Document]:
-    """Tag as the pipeline does, keeping broken runs too. `options` are those of `Tagger`."""
+    """Tag as the pipeline does, keeping broken runs. `options`: `threshold` and `Tagger`'s."""
     with closing(
         _predict(model, tokenizer, list(passages(documents)), show_progress, options)
     ) as tagged:
@@ -35,16 +36,30 @@ def _predict(
     model: Any, tokenizer: Any, documents: Sequence[Document], show_progress: bool, options: Any
 ) -> Generator[Document, None, None]:
     total = sum(len(visible(document.text)) for document in documents)
+    threshold = options.pop("threshold", 0.0)
     with tqdm(
         total=total, desc="tagging", unit="char", delay=2, leave=False, disable=not show_progress
     ) as bar:
         tagger = Tagger(model, CharacterIds(tokenizer), progress=bar.update, **options)
-        for document, tagging in zip(documents, tagger(d.text for d in documents), strict=True):
-            spans, broken = read_tags(tagging.tags, tagging.offsets)
-            starts = tagging.offsets[:, 0].copy()  # contiguous, as `covered` needs
-            scored = []
-            for span in spans:
-                word = document.text[span.start : span.end]
-                score = tagging.probability(*covered(starts, span))
-                scored.append(replace(span, extra={"word": word, "score": score}))
-            yield replace(document, spans=tuple(scored), broken=broken)
+        for document, taggings in zip(documents, tagger(d.text for d in documents), strict=True):
+            spans: list[Span] = []
+            broken: list[BrokenRun] = []
+            for tagging in taggings:
+                runs = list(read_runs(tagging.path.tags))
+                whole = (_span(tagging, *run[:3]) for run in runs if run.whole)
+                spans += (span for span in whole if span.extra["score"] >= threshold)
+                if not all(run.whole for run in runs):
+                    broken += read_tags(tagging.path.tags, tagging.offsets)[1]
+            yield replace(document, spans=tuple(spans), broken=tuple(broken))
+
+
+def _span(tagging: Tagging, first: int, last: int, label: str) -> Span:
+    def word(first: int, last: int) -> str:
+        return tagging.text[slice(*tagging.bounds(first, last))]
+
+    extra = {"word": word(first, last), "score": tagging.path.probability(first, last)}
+    if others := tagging.path.alternatives(first, last, label):
+        extra["alternatives"] = [
+            {"label": r.label, "word": word(r.start, r.end), "score": r.probability} for r in others
+        ]
+    return Span(*tagging.bounds(first, last), label, extra)

@@ -67,6 +67,10 @@ def analysis_report(scores: Scores) -> str:
             for name in ("seen", "unseen")
         ]
         parts.append(table(["Names", "Recall", "Gold"], rows))
+    if "calibration" in scores:
+        parts.append(
+            f"Expected calibration error of the scores: {scores['calibration']['error']:.3f}."
+        )
     if scores.get("mistakes"):
         parts.append("\n".join(map(_mistake, scores["mistakes"])))
     return "\n\n".join(parts)

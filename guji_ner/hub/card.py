@@ -79,4 +79,19 @@ def build_card(
 
 
 def point_snippet_at(card: str, repo_id: str) -> str:
-    return _SNIPPET_MODEL.sub(lambda _: json.dumps(repo_id), card)
+    return _SNIPPET_MODEL.sub(lambda _: json.dumps(repo_id, ensure_ascii=False), card)
+
+
+def exported_card(path: Path, folder: Path, int8: bool) -> None:
+    """Turn the card at `path`, if there is one, into that of its model's exported copy."""
+    card = ModelCard.load(path) if path.exists() else ModelCard(f"# {escape(folder.name)}\n")
+    notice = (
+        f"This copy's encoder was exported to ONNX{' and quantised to int8' if int8 else ''}. "
+        "It also needs `onnxruntime`, and cannot be trained. "
+        "Any scores below were measured before the export."
+    )
+    if int8:
+        card.data["eval_results"] = None
+    text = re.sub("(?m)^# .*\n", lambda title: f"{title[0]}\n{notice}\n", card.text, count=1)
+    card.text = point_snippet_at(text if notice in text else f"{notice}\n{text}", folder.as_posix())
+    card.save(path)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from pathlib import Path
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
@@ -44,6 +45,16 @@ def character_tokenizer(backbone: str | os.PathLike[str]) -> PreTrainedTokenizer
         split_special_tokens=True,
         **special,
     )
+
+
+def count_characters(tokenizer: PreTrainedTokenizerFast, text: str) -> Counter[str]:
+    """As the tokenizer would look them up: in lower case, if it lowers."""
+    counts: Counter[str] = Counter()
+    normalizer = tokenizer.backend_tokenizer.normalizer
+    for character, count in Counter(text.encode(errors="ignore").decode()).items():
+        if looked_up := normalizer.normalize_str(character):
+            counts[looked_up] += count
+    return counts
 
 
 def save_tokenizer(tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Publishing a model folder to the Hub in one commit."""
 
+import json
 import logging
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from huggingface_hub.utils import validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from ..errors import GujiNerError, explained
+from ..runtime import GRAPH
 from .card import EXAMPLES, point_snippet_at
 
 logger = logging.getLogger(__name__)
@@ -40,9 +42,11 @@ def files_to_publish(folder: Path) -> list[Path]:
         raise GujiNerError(f"{folder} is not a whole model: it lacks {', '.join(missing)}")
     with explained(f"{folder} is not a whole model"):
         code = [Path(name).name for name in get_relative_import_files(folder / "modeling.py")]
+        exported = json.loads((folder / "config.json").read_bytes()).get("exported")
+    wanted = (*_REQUIRED, *_OPTIONAL, *code, *([GRAPH] if exported else []))
     files = []
     for path in sorted(folder.iterdir()):
-        if path.is_file() and any(fnmatch(path.name, p) for p in (*_REQUIRED, *_OPTIONAL, *code)):
+        if path.is_file() and any(fnmatch(path.name, p) for p in wanted):
             files.append(path)
         else:
             logger.info("left out: %s", path.name)

@@ -17,6 +17,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 from ..characters import position_starts
 from ..corpus.document import Document, tag_sequence
 from ..corpus.formats.conll import with_inside
+from ..corpus.marking import marked_types
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.predictions import predict
@@ -28,7 +29,6 @@ from ..training.data import cut
 from ..training.folder import RunFolder
 from ..training.plan import Plan, digest
 from ..training.run import fit
-from ..training.settings import choose_head
 from .grids import Cell, Grid, settings_of
 from .results import Row, append_rows, cell_of, read_rows, results_path
 
@@ -56,6 +56,10 @@ def run_study(
         raise GujiNerError("a study needs the plain loss, which alone suits every decoding")
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise GujiNerError("a study runs in one process; give each GPU a dataset of its own")
+    if plan.settings.context:
+        raise GujiNerError("a study scores sentence by sentence, so it cannot use --context")
+    if any(marked_types(document) is not None for document in plan.dev):
+        raise GujiNerError("a study's dev data must mark every type")
     rule = plan.settings.sentence_ends, plan.settings.closing_marks
     dev = [sentence for document in plan.dev for sentence in cut(document, *rule)]
     setup, path = _setup(grid, plan, dev), results_path(folder, grid)
@@ -111,7 +115,7 @@ def _varied(plan: Plan, training: Mapping[str, Any], seed: int) -> Plan:
 def _setup(grid: Grid, plan: Plan, dev: Sequence[Document]) -> dict[str, Any]:
     """What all cells of a dataset share."""
     varied = {*settings_of(grid.levels(grid.cells[0])), "seed", "load_best_model_at_end"}
-    head, reason = choose_head(len(plan.types), len(plan.sentences))
+    head, reason = plan.choose_head()
     return {
         "backbone": plan.backbone_name(),
         **{name: value for name, value in plan.described().items() if name not in varied},

@@ -10,6 +10,7 @@ import torch
 from transformers import TrainingArguments
 
 from ..errors import GujiNerError, explained
+from ..processes import require_all
 
 METRICS = ("precision", "recall", "f1")
 _REFUSED = {
@@ -61,7 +62,7 @@ def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -
         raise GujiNerError("num_train_epochs must be more than 0")
     if not arguments.learning_rate >= 0:
         raise GujiNerError("learning_rate must not be negative")
-    _require_all_processes(arguments.world_size)
+    require_all(arguments.world_size)
     return arguments
 
 
@@ -78,17 +79,3 @@ def mixed_precision(chosen: Mapping[str, Any], cuda: bool) -> dict[str, bool]:
         bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         fp16 = not bf16
     return {"fp16": fp16 and cuda and not bf16, "bf16": bf16}
-
-
-def _require_all_processes(running: int) -> None:
-    asked = int(os.environ.get("WORLD_SIZE", running))
-    # `accelerate launch --cpu --num_processes 2` names a meeting place, then starts one process.
-    launched_alone = "WORLD_SIZE" not in os.environ and {
-        "ACCELERATE_USE_CPU",
-        "MASTER_ADDR",
-    } <= set(os.environ)
-    if asked != running or (launched_alone and running == 1):
-        raise GujiNerError(
-            "several processes were asked for, but this one would train alone; use `accelerate "
-            "launch --multi_gpu --num_processes N`, which also works on CPUs, and not --cpu"
-        )

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,6 +11,8 @@ from torch.utils.data import Dataset, Sampler
 
 from ..characters import CharacterIds, position_starts, visible
 from ..corpus.document import Document, covered, tag_sequence
+from ..corpus.marking import marked_types
+from ..corpus.punctuation import unpunctuated
 from ..tags import IGNORED
 
 FILLER = -1
@@ -21,20 +24,36 @@ Example = dict[str, list[int]]
 
 
 class Examples(Dataset[Example]):
+    """The rows are the sentences, then each without its punctuation if need be, then the filler."""
+
     def __init__(
-        self, sentences: Sequence[Document], ids: CharacterIds, tag_ids: Mapping[str, int]
+        self, sentences: Sequence[Document], ids: CharacterIds, config: Any, drop_punctuation: float
     ) -> None:
         self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
-        self.rows = [_encode(s, ids, tag_ids) for s in (*sentences, Document(""))]
+        self.size, self.drop_punctuation = len(sentences), drop_punctuation
+        bare = map(unpunctuated, sentences if drop_punctuation else ())
+        documents = [*sentences, *bare, Document("")]
+        self.rows = [_encode(document, ids, config.label2id) for document in documents]
+        types = config.entity_types
+        marked = [types if (own := marked_types(d)) is None else own for d in documents]
+        self.partial = not all(set(types) <= set(own) for own in marked)
+        if self.partial:
+            self.padding["marked_types"] = True
+            for row, own in zip(self.rows, marked, strict=True):
+                row["marked_types"] = [label in own for label in types]
 
     def __len__(self) -> int:
-        return len(self.rows) - 1
+        return self.size
 
     def __getitem__(self, index: int) -> Example:
         return self.rows[index]
 
-    def lengths(self) -> list[int]:
-        return [len(row["input_ids"]) for row in self.rows[:FILLER]]
+    def draw(self, seed: str) -> dict[int, int]:
+        """A row for each sentence, and its length."""
+        generator = random.Random(seed)
+        bare = (generator.random() < self.drop_punctuation for _ in range(self.size))
+        rows = (index + self.size * dropped for index, dropped in enumerate(bare))
+        return {row: len(self.rows[row]["input_ids"]) for row in rows}
 
     def collate(self, batch: list[Example]) -> dict[str, Tensor]:
         return {
@@ -62,27 +81,28 @@ class LengthSampler(Sampler[int]):
 
     def __init__(
         self,
-        lengths: Sequence[int],
+        examples: Examples,
         per_update: int,
         multiple_of: int,
         seed: int,
         epoch: Callable[[], int],
     ) -> None:
-        self.lengths, self.per_update, self.seed, self.epoch = lengths, per_update, seed, epoch
+        self.examples, self.per_update, self.seed, self.epoch = examples, per_update, seed, epoch
         # Without fillers, accelerate evens out the last batch by repeating real sentences.
-        self.fillers = -len(lengths) % multiple_of
+        self.fillers = -len(examples) % multiple_of
 
     def __len__(self) -> int:
-        return len(self.lengths) + self.fillers
+        return len(self.examples) + self.fillers
 
     def __iter__(self) -> Iterator[int]:
         generator = random.Random(f"{self.seed}/{self.epoch()}")
-        order = generator.sample(range(len(self.lengths)), len(self.lengths))
+        lengths = self.examples.draw(f"rows/{self.seed}/{self.epoch()}")
+        order = generator.sample(list(lengths), len(lengths))
         size = self.per_update
         remainder, order = order[: len(order) % size], order[len(order) % size :]
         batches = []
         for start in range(0, len(order), pool_size := size * _BATCHES_SORTED_TOGETHER):
-            pool = sorted(order[start : start + pool_size], key=self.lengths.__getitem__)
+            pool = sorted(order[start : start + pool_size], key=lengths.__getitem__)
             batches += [pool[at : at + size] for at in range(0, len(pool), size)]
         generator.shuffle(batches)
         batches += [remainder, [FILLER] * self.fillers]

@@ -4,6 +4,8 @@ import logging
 import os
 import random
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain, pairwise
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -17,9 +19,11 @@ from ..corpus.folders import find_files
 from ..corpus.formats import read_labelled, require_text
 from ..corpus.passages import passages
 from ..errors import GujiNerError
-from ..windows import sentences
+from ..windows import joined, sentences
 
 logger = logging.getLogger(__name__)
+
+_WORTH_JOINING = 0.8  # with more pieces left than this, the corpus is one of separate sentences
 
 
 def read_corpora(
@@ -71,6 +75,30 @@ def cut(
                 stop = min(free, key=lambda at: abs(at - even))
             yield document.part(bounds[start], bounds[stop])
             start = stop
+
+
+def cut_by_rule(
+    documents: Sequence[Document], rule: Any, context: bool
+) -> tuple[list[Document], bool]:
+    """By the settings or config `rule`, and whether the corpus had the neighbours for `context`."""
+    pieces = [
+        list(cut(document, rule.sentence_ends, rule.closing_marks, rule.window))
+        for document in documents
+    ]
+    single = list(chain.from_iterable(pieces))
+    if not context:
+        return single, False
+    together = list(chain.from_iterable(map(partial(_joined, rule.window), documents, pieces)))
+    if len(together) > _WORTH_JOINING * len(single):
+        return single, False
+    return together, True
+
+
+def _joined(window: int, document: Document, pieces: Sequence[Document]) -> Iterator[Document]:
+    positions = [0, *accumulate(len(visible(piece.text)) for piece in pieces)]
+    offsets = dict(zip(positions, [0, *accumulate(len(p.text) for p in pieces)], strict=True))
+    for start, end in joined(pairwise(positions), window):
+        yield document.part(offsets[start], offsets[end])
 
 
 def hold_out(

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GujiNerError
-from ..outputs import output_file
+from ..outputs import output_file, replacing_model, require_empty
 
 _MARKER = "unfinished.json"
-_STAGING = ".staging"
 
 
 class RunFolder:
@@ -20,8 +19,7 @@ class RunFolder:
 
     def __init__(self, path: Path, overwrite: bool) -> None:
         self.path, self.overwrite, self._marker = path, overwrite, path / _MARKER
-        if path.exists() and not path.is_dir():
-            raise GujiNerError(f"{path} is a file; the output must be a folder")
+        require_empty(path, overwrite=True)
 
     def continues(self, request: dict[str, Any]) -> bool:
         """Whether an unfinished run of this very request is here. Other content is refused."""
@@ -37,8 +35,8 @@ class RunFolder:
                     f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat "
                     "its command to resume it, or pass --overwrite to start again"
                 )
-        elif any(self.path.glob("*")) and not self.overwrite:
-            raise GujiNerError(f"{self.path} is not empty; choose another or pass --overwrite")
+        else:
+            require_empty(self.path, self.overwrite)
         return False
 
     def claim(self, request: dict[str, Any], keep_checkpoints: bool) -> None:
@@ -60,16 +58,8 @@ class RunFolder:
 
     @contextmanager
     def finishing(self, keep_checkpoints: bool) -> Iterator[Path]:
-        """A place to write the model. It replaces an earlier one only once it is all there."""
-        staging = self.path / _STAGING
-        shutil.rmtree(staging, ignore_errors=True)
-        staging.mkdir()
-        yield staging
-        # Without config.json nothing loads, so old and new files are never read together.
-        (self.path / "config.json").unlink(missing_ok=True)
-        for file in sorted(staging.iterdir(), key=lambda file: file.name == "config.json"):
-            file.replace(self.path / file.name)
-        staging.rmdir()
+        with replacing_model(self.path) as staging:
+            yield staging
         self._marker.unlink()
         if not keep_checkpoints:
             self._remove_checkpoints()

@@ -4,17 +4,18 @@ import hashlib
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..characters import visible
 from ..corpus.document import Document, entity_types
+from ..corpus.marking import Declared, declare, marked_types
 from ..corpus.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.scores import running_spans
-from .data import cut, hold_out, read_corpora, source_names
-from .settings import Settings, resolve
+from .data import cut_by_rule, hold_out, read_corpora, source_names
+from .settings import Settings, choose_head, resolve
 
 logger = logging.getLogger(__name__)
 
@@ -43,9 +44,15 @@ class Plan:
     def described(self) -> dict[str, Any]:
         """The settings that decide what is learnt, as JSON values."""
         changes = {f"{verb}_types": named for verb, named in asdict(self.type_map).items() if named}
-        values = {"recipe": self.recipe, **changes, **asdict(self.settings), **self.arguments}
+        values = {"recipe": self.recipe, **changes, **self.settings.described(), **self.arguments}
         kept = {name: value for name, value in values.items() if not name.startswith(_INCIDENTAL)}
         return json.loads(json.dumps(kept, default=str))
+
+    def choose_head(self) -> tuple[str, str]:
+        pieces = self.sentences
+        if self.settings.context:
+            pieces, _ = cut_by_rule(pieces, self.settings, context=False)
+        return choose_head(len(self.types), len(pieces))
 
     def digest(self) -> str:
         return f"{digest(self.sentences)}-{digest(self.dev)}"
@@ -55,7 +62,9 @@ def digest(documents: Sequence[Document]) -> str:
     """The same for the same labelled text, however its file was saved."""
     texts = [visible(document.text) for document in documents]
     spans = [(span.start, span.end, span.label) for span in running_spans(documents)]
-    return hashlib.sha256(json.dumps([texts, spans]).encode()).hexdigest()[:16]
+    marked = list(map(marked_types, documents))
+    content = [texts, spans] if marked.count(None) == len(marked) else [texts, spans, marked]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
 def make_plan(
@@ -67,21 +76,26 @@ def make_plan(
     form: str | None,
     encoding: str | None,
     type_map: TypeMap,
+    marked: Declared | None = None,
 ) -> Plan:
-    documents, dev_documents = type_map.apply(
+    corpora = (
         read_corpora(train, form, encoding),
         [] if dev is None else read_corpora(dev, form, encoding),
     )
+    documents, dev_documents = type_map.apply(*declare(marked or {}, *corpora))
     types = _checked_types(documents, dev_documents)
     settings, arguments = resolve(recipe, overrides, types)
-    rule = settings.sentence_ends, settings.closing_marks, settings.window
-    sentences = [sentence for document in documents for sentence in cut(document, *rule)]
+    sentences, context = cut_by_rule(documents, settings, settings.context)
+    if settings.context and not context:
+        logger.info("the corpus has separate sentences, so the model will read one at a time")
+        settings = replace(settings, context=False)
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:
         seed = arguments.get("data_seed")
         seed = arguments.get("seed", DEFAULT_SEED) if seed is None else seed
         sentences, dev_documents = hold_out(sentences, settings.dev_fraction, seed)
-        dev_name = f"{len(dev_documents)} sentences held out of the training data"
+        pieces = "passages" if context else "sentences"
+        dev_name = f"{len(dev_documents)} {pieces} held out of the training data"
     return Plan(
         backbone, recipe, settings, arguments, type_map, types, sentences, dev_documents, dev_name
     )

@@ -16,6 +16,7 @@ from transformers import set_seed
 from .. import __version__
 from ..characters import CharacterIds
 from ..corpus.document import Document
+from ..corpus.marking import Declared
 from ..corpus.type_map import TypeMap
 from ..errors import GujiNerError, explained
 from ..evaluation.scores import Scores, running_text
@@ -25,13 +26,19 @@ from ..hub.tokenizer import character_tokenizer, save_tokenizer
 from ..modeling import RobertaForBMESTagging
 from .arguments import keeps_checkpoints, training_arguments
 from .batching import Examples
-from .data import cut, source_names
+from .calibration import fit_temperature
+from .data import cut_by_rule, source_names
 from .folder import RunFolder
 from .plan import Plan, make_plan
-from .settings import DEFAULT_BACKBONE, choose_head
+from .settings import DEFAULT_BACKBONE
 from .trainer import TaggingTrainer
+from .vocabulary import fit_vocabulary
 
 logger = logging.getLogger(__name__)
+
+# Where a type is unmarked, its tags are as right as O, and whichever leads at first is reinforced.
+# O must lead, or the model can settle on calling all plain text an entity of an unmarked type.
+_HEAD_START = 5.0
 
 
 def train(
@@ -48,6 +55,7 @@ def train(
     keep_types: Sequence[str] = (),
     drop_types: Sequence[str] = (),
     rename_types: Mapping[str, str] | None = None,
+    marked_types: Declared | None = None,
     **overrides: Any,
 ) -> Scores | None:
     """Train a tagger into the folder `output`, and return its scores on the dev data.
@@ -60,12 +68,15 @@ def train(
         format, encoding: For files whose name and content do not tell, or that are not UTF-8.
         license: The Hub's name for the licence of the weights, for the model card.
         keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
+        marked_types: For a file or folder that marks only some of the types, which those are.
         overrides: Any flag of `guji-ner train` or field of `TrainingArguments`.
     """
     folder = RunFolder(Path(output), overwrite)
     checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
     type_map = TypeMap(keep_types, drop_types, rename_types or {})
-    plan = make_plan(train, dev, str(backbone), recipe, overrides, format, encoding, type_map)
+    plan = make_plan(
+        train, dev, str(backbone), recipe, overrides, format, encoding, type_map, marked_types
+    )
     return fit(plan, folder, license, checkpoint)
 
 
@@ -73,7 +84,7 @@ def fit(
     plan: Plan, folder: RunFolder, license: str = "unknown", named_checkpoint: Path | None = None
 ) -> Scores | None:
     if plan.settings.head == "auto":
-        head, reason = choose_head(len(plan.types), len(plan.sentences))
+        head, reason = plan.choose_head()
         logger.info("Γ(L, N) chooses the %s head, because %s", head, reason)
         plan = replace(plan, settings=replace(plan.settings, head=head))
     arguments = training_arguments(plan.arguments, folder.path, has_dev=bool(plan.dev))
@@ -83,11 +94,15 @@ def fit(
 
     set_seed(arguments.seed)
     model, tokenizer = _new_model(plan)
-    ids = CharacterIds(tokenizer)
-    # The encoder may take less than the window that was asked for.
-    pieces = [piece for s in plan.sentences for piece in cut(s, "", "", model.config.window)]
+    if plan.settings.fold:
+        fit_vocabulary(model, tokenizer, running_text(plan.sentences))
+    ids, pieces = CharacterIds(tokenizer), plan.sentences
+    if model.config.window < plan.settings.window:  # the encoder takes less than was asked for
+        pieces, _ = cut_by_rule(pieces, model.config, plan.settings.context)
     data = _describe(pieces, ids, plan.dev_name)
-    examples = Examples(pieces, ids, model.config.label2id)
+    examples = Examples(pieces, ids, model.config, plan.settings.drop_punctuation)
+    if examples.partial:
+        model.classifier.bias.data[0] = _HEAD_START
     trainer = TaggingTrainer(model, tokenizer, arguments, examples, plan.dev)
 
     trainer.accelerator.wait_for_everyone()  # all have looked at the folder before it changes
@@ -107,6 +122,9 @@ def fit(
     trainer.accelerator.wait_for_everyone()
 
     if arguments.should_save:
+        if plan.dev and plan.settings.calibrate:
+            fitted = fit_temperature(model, tokenizer, plan.dev, not arguments.disable_tqdm)
+            model.config.score_temperature = fitted or 1.0
         training = Training(
             backbone=plan.backbone_name(),
             backbone_is_local=Path(plan.backbone).is_dir(),
@@ -158,6 +176,7 @@ def _new_model(plan: Plan) -> tuple[Any, Any]:
             sentence_ends=settings.sentence_ends,
             closing_marks=settings.closing_marks,
             window=settings.window,
+            context=settings.context,
         )
         tokenizer = character_tokenizer(backbone)
     tokenizer.model_max_length = model.config.max_window + 2

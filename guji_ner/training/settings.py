@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ DEFAULT_BACKBONE = "hsc748NLP/GujiRoBERTa_jian_fan"
 RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
+ADDITIONS = ("context", "drop_punctuation", "fold", "calibrate")  # to the papers' methods
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
@@ -42,6 +43,21 @@ class Settings:
     dev_fraction: float = _setting(
         0.1, "the share of sentences held out when there is no --dev", type=float, metavar="SHARE"
     )
+    context: bool = _setting(False, "read neighbouring sentences together, up to the window")
+    drop_punctuation: float = _setting(
+        0.0,
+        "the share of the text seen without punctuation in an epoch",
+        type=float,
+        metavar="SHARE",
+    )
+    fold: bool = _setting(False, "fold variant characters, and add the rest to the vocabulary")
+    calibrate: bool = _setting(False, "fit the scores' temperature on the dev data")
+
+    def described(self) -> dict[str, Any]:
+        """Without the additions that are off, so that adding one leaves earlier records valid."""
+        return {
+            name: value for name, value in asdict(self).items() if value or name not in ADDITIONS
+        }
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -53,6 +69,8 @@ class Settings:
         for name in ("dropout", "dev_fraction"):
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
+        if not 0 <= self.drop_punctuation <= 1:
+            raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
         for name in ("window", "encoder_layers"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise GujiNerError(f"{name} must be at least 1, not {value}")

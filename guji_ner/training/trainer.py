@@ -9,6 +9,7 @@ from safetensors.torch import load_model
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
 from ..corpus.document import Document
+from ..corpus.marking import only_marked
 from ..evaluation.predictions import predict
 from ..evaluation.scores import Scores, score
 from .arguments import METRICS
@@ -51,7 +52,7 @@ class TaggingTrainer(Trainer):
         arguments = self.args
         per_step = self._train_batch_size * arguments.world_size
         return LengthSampler(
-            self.examples.lengths(),
+            self.examples,
             per_update=per_step * arguments.gradient_accumulation_steps,
             multiple_of=per_step if arguments.world_size > 1 else 1,
             seed=arguments.seed if arguments.data_seed is None else arguments.data_seed,
@@ -63,7 +64,9 @@ class TaggingTrainer(Trainer):
         show = self.is_local_process_zero() and not self.args.disable_tqdm
         with self.accelerator.split_between_processes(list(self.dev)) as share:
             predicted = list(predict(self.tagger, self.characters, share, show_progress=show))
-        return score(self.dev, gather_object(predicted))
+        return score(
+            *(only_marked(self.dev, side) for side in (self.dev, gather_object(predicted)))
+        )
 
     def history(self) -> list[dict[str, float]]:
         evaluations = (entry for entry in self.state.log_history if "eval_f1" in entry)

@@ -1,0 +1,71 @@
+"""A user's list of names: one a line, with its types after it or with none."""
+
+import csv
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..characters import visible
+from ..errors import GujiNerError
+from .source import load
+
+_HEADINGS = {"name", "names", "word", "名", "名稱", "名称", "姓名", "人名", "地名"}
+_TYPE_HEADINGS = {"type", "types", "label", "entity_group", "類型", "类型", "類別", "类别"}
+_SEPARATORS = re.compile(r"[\s,，;；、|]+")
+
+Listed = dict[str, list[tuple[str, str]]]
+"""For each name: where it is listed, and with which type, or with ""."""
+
+
+def read_names(paths: Iterable[Path], encoding: str | None = None) -> Listed:
+    listed: Listed = {}
+    for path in paths:
+        rows = [
+            (f"{path}:{number}", fields)
+            for number, line in enumerate(load(path, encoding).lines, 1)
+            if not line.lstrip().startswith("#") and (fields := _fields(line, path, number))
+        ]
+        for where, (name, *types) in _without_headings(rows):
+            listed.setdefault(name, []).extend((where, label) for label in types or [""])
+        if not rows:
+            raise GujiNerError(f"{path} lists no name")
+    return listed
+
+
+def with_known_types(listed: Listed, known: list[str]) -> dict[str, list[str]]:
+    for entries in listed.values():
+        for where, label in entries:
+            if label and label not in known:
+                raise GujiNerError(
+                    f"{where}: {label!r} is not a type of this model ({', '.join(known)}); "
+                    "a line holds one name, without spaces, and then its types if it has any"
+                )
+    return {
+        name: [kind for _, label in entries for kind in ([label] if label else known)]
+        for name, entries in listed.items()
+    }
+
+
+def _fields(line: str, path: Path, number: int) -> list[str]:
+    """Columns, whichever separator they have. A spreadsheet's empty cells keep their place."""
+    delimiter = next((mark for mark in "\t,;" if mark in line), None)
+    if delimiter is None:
+        return [field.strip('"') for field in _SEPARATORS.split(line) if field]
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise GujiNerError(f"{path}:{number}: {error}") from None
+    return [cell.strip() for cell in cells] if any(map(visible, cells)) else []
+
+
+def _without_headings(rows: list[tuple[str, list[str]]]) -> Iterable[tuple[str, list[str]]]:
+    """Under headings, only the columns of names and types count, so a table of ours can be used."""
+    headings = [field.lower() for field in rows[0][1]] if rows else []
+    names = [at for at, heading in enumerate(headings) if heading in _HEADINGS]
+    types = [at for at, heading in enumerate(headings) if heading in _TYPE_HEADINGS]
+    for where, fields in rows[1:] if names else rows:
+        if names:
+            fields = [fields[at] if at < len(fields) else "" for at in (names[0], *types)]
+        if not visible(fields[0]):
+            raise GujiNerError(f"{where}: the name is missing")
+        yield where, [visible(fields[0]), *filter(None, _SEPARATORS.split(" ".join(fields[1:])))]
