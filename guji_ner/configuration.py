@@ -5,6 +5,7 @@ from typing import Any
 
 from transformers import AutoConfig, PretrainedConfig
 
+from .packing import first_position
 from .routing import route_pipelines, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
@@ -122,9 +123,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
     def max_window(self) -> int:
         """The most characters that fit between [CLS] and [SEP]."""
         encoder = self.encoder_config
-        # RoBERTa numbers its positions from just after the padding id.
-        unused = 0 if encoder.model_type == "bert" else encoder.pad_token_id + 1
-        return encoder.max_position_embeddings - unused - 2
+        return encoder.max_position_embeddings - first_position(encoder) - 2
 
     def get_text_config(self, *args: Any, **kwargs: Any) -> PretrainedConfig:
         return self.encoder_config

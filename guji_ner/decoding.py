@@ -18,8 +18,8 @@ from .tags import read_runs
 
 _STRETCH = 512  # a long sentence is decoded in stretches of about this many positions
 _NEAR = 64  # the positions examined to find a stretch's end
-_CERTAIN = 0.999  # the probability of O at which a stretch may end
-_OVERLONG = 4096  # from this length on, O need only be more likely than not
+_CERTAIN = 0.99  # the probability of O at which a stretch may end
+_OVERLONG = 2048  # from this length on, O need only be more likely than not
 _WORTH_LISTING = 0.05  # the least probability of an alternative reading
 
 

@@ -25,6 +25,7 @@ from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
 from .decoding import Decoder  # noqa: F401
 from .names import Guide  # noqa: F401
+from .packing import encode_packed
 from .pipelines import BMESTaggingPipeline
 from .recursions import NEVER  # noqa: F401
 from .routing import TASK  # noqa: F401
@@ -222,8 +223,13 @@ class RobertaForBMESTagging(PreTrainedModel):
         )
         return output.to_tuple() if return_dict is False else output
 
-    def emit(self, input_ids: Tensor, attention_mask: Tensor, **kwargs: Any) -> tuple[Tensor, Any]:
-        """Emissions (B, T, tags) (Hua and Xu, equation 1), and the encoder's output."""
+    def emit(
+        self, input_ids: Tensor, attention_mask: Tensor, packed: bool = False, **kwargs: Any
+    ) -> tuple[Tensor, Any]:
+        """Emissions (B, T, tags) (Hua and Xu, equation 1), and the encoder's output.
+
+        If `packed`, the mask numbers the texts that share a row. A BiLSTM would mix them.
+        """
         if input_ids.size(1) > self.config.max_window + 2:
             raise ValueError(
                 f"the encoder reads at most {self.config.max_window + 2} ids at once, not "
@@ -238,6 +244,11 @@ class RobertaForBMESTagging(PreTrainedModel):
             if self.bilstm is None:
                 return hidden, encoded
             hidden = hidden.to(self.dtype)
+        elif packed:
+            hidden, encoded = (
+                encode_packed(self.encoder, input_ids, attention_mask),
+                BMESTaggingOutput(),
+            )
         else:
             encoded = self.encoder(input_ids, attention_mask, return_dict=True, **kwargs)
             hidden = self.dropout(encoded["last_hidden_state"])

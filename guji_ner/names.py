@@ -1,5 +1,6 @@
 """What a caller knows, as scores for the lattice: types wanted, and names to favour or force."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from .characters import CharacterIds, visible
 from .tags import OUTSIDE, write_tags
 
-FAVOUR = 4.0  # the log odds that a listed name gains, shared among its characters
+FAVOUR = math.log(4)  # for each character: the longer a name, the less often it matches by chance
 
 Names = Iterable[str] | Mapping[str, str | Iterable[str] | None]
 Marks = dict[int, NDArray[np.float32]]
@@ -118,7 +119,7 @@ class Guide:
         marks: Marks = defaultdict(lambda: np.zeros_like(self.mask))
         for start, end, types in self.favoured.find(characters) if self.favoured else ():
             for at, tags in self._tags(start, end, types):
-                marks[at][tags] = marks[at][tags].clip(min=FAVOUR / (end - start))
+                marks[at][tags] = FAVOUR
         free = 0
         for start, end, listed in self.forced.find(characters) if self.forced else ():
             types = (listed & self.types) - self.forbidden[characters[start:end]]

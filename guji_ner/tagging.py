@@ -5,18 +5,21 @@ Every stage is a generator, so memory does not grow with the length of a text.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from .batches import POOL, in_batches, padded, pools
 from .characters import CharacterIds, each_position, visible
 from .decoding import Decoded, Decoder, Stretch
 from .names import Guide, Marks
+from .packing import WIDTH, pack
 from .windows import OVERLAP, joined, sentences, windows
 
-_CPU_BATCH, _ACCELERATOR_BATCH = 2_048, 16_384  # padded positions in one call of the encoder
+_CPU_BATCH, _ACCELERATOR_BATCH = 1_024, 16_384  # padded positions in one call of the encoder
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Tagger:
         self.device = device or model.device
         self.overlap = int(config.window * OVERLAP) if stride is None else stride
         self.window = min(max(config.window, 2 * self.overlap), config.max_window)
+        self.packs = batch_size is None and not config.use_bilstm
         self.guide = Guide(model, ids, **guidance)
         decoding = decoding or config.decoding
         if self.guide.has_names and decoding != "constrained":
@@ -83,12 +87,8 @@ class Tagger:
 
     def stretches(self, texts: Iterable[str]) -> Iterator[Stretch]:
         """The emissions of `visible` texts, ready to be decoded."""
-        budget = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
         cut = chain.from_iterable(map(self._cut, texts))
-        scored = in_batches(
-            self._emit, cut, lambda window: len(window.characters) + 2, budget, self.batch_size
-        )
-        return self.decoder.stitch(scored)
+        return self.decoder.stitch(chain.from_iterable(map(self._score, pools(cut, _size))))
 
     def _cut(self, characters: str) -> Iterator[_Window]:
         config = self.model.config
@@ -104,31 +104,66 @@ class Tagger:
                     {own: marks[at] for own, at in enumerate(kept) if at in marks},
                 )
 
+    def _score(self, pool: list[_Window]) -> list[Stretch]:
+        sizes = list(map(_size, pool))
+        rows = pack(sizes, min(WIDTH, self.model.config.max_window) if self.packs else 1)
+        budget = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
+        filled = ([pool[index] for index in row] for row in rows)
+        scored = in_batches(
+            self._emit, filled, lambda row: sum(map(_size, row)), budget, self.batch_size
+        )
+        parts = dict(zip(chain.from_iterable(rows), chain.from_iterable(scored), strict=True))
+        return [parts[index] for index in range(len(pool))]
+
     @torch.no_grad()
-    def _emit(self, batch: list[_Window]) -> list[Stretch]:
-        rows = [torch.tensor(self.ids.encode(window.characters)) for window in batch]
-        ids, mask = padded(rows, self.ids.padding, self.device)
+    def _emit(self, batch: list[list[_Window]]) -> list[list[Stretch]]:
+        emissions = self._emissions(batch)
+        added = torch.from_numpy(self.guide.mask).repeat(*emissions.shape[:2], 1)
+        places = [list(accumulate(map(_size, row[:-1]), initial=1)) for row in batch]
+        for scores, row, starts in zip(added.numpy(), batch, places, strict=True):
+            for window, start in zip(row, starts, strict=True):
+                for at, mark in window.marks.items():
+                    scores[start + window.keep.start + at] += mark * self.decoder.temperature
+        emissions = emissions + added.to(emissions.device)
+        self.progress(sum(window.keep.stop - window.keep.start for row in batch for window in row))
+        return [
+            [
+                Stretch(
+                    w.characters[w.keep],
+                    own[at + w.keep.start : at + w.keep.stop],
+                    False,
+                    w.goes_on,
+                )
+                for w, at in zip(row, starts, strict=True)
+            ]
+            for own, row, starts in zip(emissions, batch, places, strict=True)
+        ]
+
+    def _emissions(self, batch: list[list[_Window]]) -> Tensor:
+        ids = [[i for window in row for i in self.ids.encode(window.characters)] for row in batch]
+        segments = [
+            [n for n, window in enumerate(row, 1) for _ in range(_size(window))] for row in batch
+        ]
+        inputs = (
+            padded([torch.from_numpy(np.array(row, np.int64)) for row in rows], value, self.device)[
+                0
+            ]
+            for rows, value in ((ids, self.ids.padding), (segments, 0))
+        )
         was_training = self.model.training
         try:
             model = self.model.eval() if was_training else self.model
-            emissions = model.emit(ids, mask.long())[0].float()[:, 1:]
+            emissions = model.emit(*inputs, packed=max(map(len, batch)) > 1)[0].float()
         finally:
             if was_training:
                 self.model.train()
         if not emissions.isfinite().all():
             raise FloatingPointError("the model's scores are not finite: its training diverged")
+        return emissions
 
-        added = torch.from_numpy(self.guide.mask).repeat(*emissions.shape[:2], 1)
-        for row, window in zip(added.numpy(), batch, strict=True):
-            for at, scores in window.marks.items():
-                row[window.keep.start + at] += scores * self.decoder.temperature
-        emissions = emissions + added.to(emissions.device)
-        parts = [
-            Stretch(window.characters[window.keep], row[window.keep], goes_on=window.goes_on)
-            for row, window in zip(emissions, batch, strict=True)
-        ]
-        self.progress(sum(len(part.characters) for part in parts))
-        return parts
+
+def _size(window: _Window) -> int:
+    return len(window.characters) + 2
 
 
 def decoded(decoder: Decoder, stretches: Iterable[Stretch]) -> Iterator[Decoded]:

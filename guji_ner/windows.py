@@ -7,7 +7,7 @@ from typing import NamedTuple
 SENTENCE_ENDS = "。！？｡!?"
 CLOSING_MARKS = "」』”’）》〕】)"
 WINDOW = 128
-OVERLAP = 1 / 4  # of a window
+OVERLAP = 1 / 8  # of a window
 
 
 class Window(NamedTuple):

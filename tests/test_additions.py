@@ -90,10 +90,12 @@ def test_a_saved_model_reads_the_other_script_and_gives_it_back_as_written(with_
 def test_text_is_tagged_in_the_windows_it_was_trained_in(with_everything):
     book, ner = with_everything
     read = []
-    hook = ner.model.encoder.register_forward_pre_hook(lambda _, ids: read.extend(ids[0]))
+    hook = ner.model.get_input_embeddings().register_forward_pre_hook(
+        lambda _, ids: read.extend(ids[0].ravel().tolist())
+    )
     assert guji_ner.score([book], guji_ner.tag([book], ner))["f1"] > 0.97
     hook.remove()
-    assert len(read) < len(RECORDS) / 3
+    assert 0 < read.count(ner.tokenizer.cls_token_id) < len(RECORDS) / 3
     bare = [unpunctuated(book)]
     assert guji_ner.score(bare, guji_ner.tag(bare, ner))["f1"] > 0.9
 

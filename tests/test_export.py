@@ -10,6 +10,7 @@ from transformers import pipeline
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.hub.export import export
+from guji_ner.hub.quantisation import even_out
 from guji_ner.hub.upload import files_to_publish
 from guji_ner.training.vocabulary import fit_vocabulary
 
@@ -72,6 +73,18 @@ def test_fp32_equals_torch_with_roberta_a_bilstm_and_folding(roberta_backbone, c
         torch.testing.assert_close(
             other(**inputs).logits[attended], model(**inputs).logits[attended]
         )
+
+
+def test_evening_out_changes_no_result_and_tames_a_large_channel(trained):
+    ner = pipeline("ner", str(trained))
+    ner.model.encoder.embeddings.LayerNorm.weight.data[3] = 100
+    inputs, seen = ner.tokenizer(TEXTS[1:2], return_tensors="pt"), []
+    first = ner.model.encoder.encoder.layer[0].attention.self.query
+    first.register_forward_pre_hook(lambda _, given: seen.append(given[0].abs().max()))
+    before = ner.model(**inputs).logits
+    even_out(ner.model, ner.tokenizer)
+    torch.testing.assert_close(ner.model(**inputs).logits, before, atol=1e-3, rtol=0)
+    assert seen[-1] < seen[0] / 4
 
 
 def test_what_cannot_be_done_is_refused(exported, trained, cli, tmp_path, monkeypatch):

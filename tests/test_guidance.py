@@ -22,7 +22,7 @@ def named(entities):
 
 
 def test_favouring_tips_a_doubtful_reading_and_not_a_certain_one(rigged):
-    doubtful, certain = rigged(NAMES, lead=1.5), rigged(NAMES)
+    doubtful, certain = rigged(NAMES, lead=1.2), rigged(NAMES)
     assert words(doubtful("之蘇軾之")) == []
     assert words(doubtful("之蘇軾之", names=["蘇軾"])) == ["蘇軾"]
     assert words(certain("之蘇軾之", names=["蘇軾"])) == []
@@ -162,7 +162,7 @@ def test_a_bad_list_is_named_by_line(cli, trained, tmp_path, content, message):
 
 
 def test_the_flags_reach_the_decoder(cli, rigged, tmp_path):
-    rigged(NAMES, lead=1.8, types=["NR", "NS"]).save_pretrained(tmp_path)
+    rigged(NAMES, lead=1.2, types=["NR", "NS"]).save_pretrained(tmp_path)
 
     def tag(*flags):
         output = cli("tag", "--model", tmp_path, "--text", "齊之長安之之", *flags)

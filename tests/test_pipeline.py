@@ -13,11 +13,14 @@ from transformers.pipelines.pt_utils import KeyDataset
 
 from guji_ner import (
     EntityMetric,
+    RobertaForBMESTagging,
     batches,
+    character_tokenizer,
     decoding,
     tagging,
 )
 from guji_ner.characters import visible
+from guji_ner.packing import pack
 from guji_ner.tags import read_runs
 
 TEXTS = [record["text"] for record in RECORDS]
@@ -137,6 +140,28 @@ def test_batches_keep_the_order_and_the_budget_and_pad_little(lengths):
     assert list(results) == lengths
     assert all(len(batch) * max(batch) <= 1000 for batch in seen)
     assert all(len(b) * max(b) <= 250 or min(b) >= 0.9 * max(b) for b in seen)
+
+
+@given(st.lists(st.integers(3, 90), max_size=200), st.sampled_from([1, 64]))
+def test_packing_places_everything_once(sizes, width):
+    rows = pack(sizes, width)
+    assert sorted(index for row in rows for index in row) == list(range(len(sizes)))
+    filled = [sum(sizes[index] for index in row) for row in rows]
+    assert all(len(row) == 1 or size <= width for row, size in zip(rows, filled, strict=True))
+    assert sum(size <= width / 2 for size in filled) <= 1
+
+
+@pytest.mark.parametrize("kind", ["backbone", "roberta_backbone"])
+@pytest.mark.parametrize("bilstm", [False, True])
+def test_texts_that_share_a_row_do_not_see_each_other(request, kind, bilstm):
+    backbone = request.getfixturevalue(kind)
+    model = RobertaForBMESTagging.from_encoder_pretrained(backbone, ["NR"], use_bilstm=bilstm)
+    for weights in model.parameters():
+        weights.data.normal_(std=0.5)
+    engine = tagging.Tagger(model, tagging.CharacterIds(character_tokenizer(backbone)))
+    for together, text in zip(engine.stretches(TEXTS[:9]), TEXTS[:9], strict=True):
+        alone = model(torch.tensor([engine.ids.encode(text)])).logits[0, 1:-1]
+        torch.testing.assert_close(together.emissions, alone, atol=1e-4, rtol=0)
 
 
 def test_touching_names_stay_apart(rigged):

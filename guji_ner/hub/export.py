@@ -18,9 +18,11 @@ from transformers.utils import cached_file
 from ..errors import GujiNerError
 from ..modeling import RobertaForBMESTagging
 from ..outputs import replacing_model, require_empty
+from ..packing import encode_packed
 from ..runtime import GRAPH
 from .card import exported_card
 from .loading import load_pipeline
+from .quantisation import even_out, quantise
 from .tokenizer import save_tokenizer
 
 logger = logging.getLogger(__name__)
@@ -33,7 +35,7 @@ class _Graph(nn.Module):
         self.head = model.classifier if model.bilstm is None else nn.Identity()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.head(self.encoder(input_ids, attention_mask).last_hidden_state)
+        return self.head(encode_packed(self.encoder, input_ids, attention_mask))
 
 
 def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
@@ -47,13 +49,16 @@ def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
     if model.config.exported:
         raise GujiNerError(f"{name} is exported already; export the model that it came from")
 
+    if int8:
+        even_out(model, ner.tokenizer)
     with replacing_model(output) as staging, tempfile.TemporaryDirectory() as scratch:
         graph = Path(scratch, GRAPH) if int8 else staging / GRAPH
         logger.info("tracing the encoder")
         _trace(model, graph)
         if int8:
             logger.info("quantising it")
-            _quantise(graph, staging / GRAPH)
+            with _exporters_silenced():
+                quantise(graph, staging / GRAPH)
         _without_encoder(model).save_pretrained(staging)
         save_tokenizer(ner.tokenizer, staging)
         licences = (path.name for path in Path(name).glob("LICENSE*"))
@@ -81,14 +86,6 @@ def _trace(model: Any, path: Path) -> None:
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with the paths of this machine
     program.save(path, external_data=False)
-
-
-def _quantise(source: Path, target: Path) -> None:
-    from onnxruntime.quantization import quantize_dynamic
-
-    with _exporters_silenced():
-        # Weights of 7 bits: with 8, sums saturate on processors that lack VNNI.
-        quantize_dynamic(source, target, ["MatMul"], per_channel=True, reduce_range=True)
 
 
 def _without_encoder(model: Any) -> Any:
