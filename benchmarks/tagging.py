@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from timing import medians
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
@@ -47,6 +48,14 @@ def stock_sides(model: Any, backbone: str) -> dict[str, Side]:
     }
 
 
+def profile(side: Side, text: str) -> str:
+    with torch.profiler.profile() as profiler:
+        (seconds,) = medians({"": partial(side, text)}, 1).values()
+    events = sorted(profiler.key_averages(), key=lambda event: -event.self_cpu_time_total)
+    rows = [[event.key, f"{event.self_cpu_time_total / 1e6 / seconds:.1%}"] for event in events[:5]]
+    return table(["Operation", "Share of our time in torch"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
@@ -77,6 +86,7 @@ def main() -> None:
         for name, spent in seconds.items()
     ]
     print(table(["Side", "Characters a second", "Against stride=64", "Against the fastest"], rows))
+    print(profile(next(iter(ours.values())), text))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python benchmarks/training.py CORPUS --backbone NAME
 
-Both sides load the backbone, encode the corpus and train in batches of 16. Ours also saves.
+Both sides load the backbone, encode the corpus, train in batches of 16 and save the weights.
 """
 
 import argparse
@@ -49,6 +49,7 @@ def stock(sentences: list[Document], backbone: str, layers: int, output: str) ->
         )
         collator = DataCollatorForTokenClassification(tokenizer)
         Trainer(model, TrainingArguments(output, **SHARED), collator, rows).train()
+        model.save_pretrained(output)
 
 
 def main() -> None:

@@ -40,7 +40,8 @@ def tag(documents: str | Iterable[str | Document], model: Any) -> Documents:
     listed = [Document(each) if isinstance(each, str) else each for each in given]
     if strange := [each for each in listed if not isinstance(each, Document)]:
         raise TypeError(f"expected texts or documents, not {type(strange[0]).__name__}; see read()")
-    return Documents(predict(ner.model, ner.tokenizer, listed, device=ner.device))
+    options = {**ner._forward_params, "threshold": ner._postprocess_params.get("threshold", 0.0)}
+    return Documents(predict(ner.model, ner.tokenizer, listed, device=ner.device, **options))
 
 
 def write(

@@ -38,12 +38,11 @@ class _Spelling(dict[int, int]):
 
     def __init__(self, model: Any, ids: CharacterIds) -> None:
         super().__init__()
-        self.ids, self.first = ids, dict[int, int]()
-        self.rows = None if model.folding is None else model.folding.tolist()
+        self.folding, self.ids, self.first = model.folding, ids, dict[int, int]()
 
     def __missing__(self, code: int) -> int:
         own = self.ids[chr(code)]
-        row = own if self.rows is None else self.rows[own]
+        row = own if self.folding is None else int(self.folding[own])
         self[code] = code if own == self.ids.unknown else self.first.setdefault(row, code)
         return self[code]
 

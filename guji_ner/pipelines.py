@@ -33,7 +33,7 @@ class BMESTaggingPipeline(Pipeline):
         names, force_names, forbid_names: Names to favour, to tag wherever they stand, and never to
             tag. Each is a list, or a dict from a name to its type or types.
         threshold: Leave out results whose score is lower.
-        alternatives: Give each entity a list of the other readings that have a score of 0.05.
+        alternatives: Give each entity a list of the other readings that score 0.05 or more.
     """
 
     _load_tokenizer: Any = True

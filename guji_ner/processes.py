@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
-from .errors import GujiNerError
+from .errors import GujiNerError, explained
 
 T = TypeVar("T")
 
@@ -42,7 +42,8 @@ class Team:
         from accelerate import PartialState
 
         # One process can finish its share days before another.
-        return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=20))
+        with explained("WORLD_SIZE asks for several processes, but they cannot meet"):
+            return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=20))
 
     @property
     def device(self) -> str | None:

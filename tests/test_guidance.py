@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import pipeline
 
+import guji_ner
 from guji_ner.tags import read_runs
 
 SU_SHI = "元豐三年，蘇軾謫黃州。"
@@ -87,6 +88,8 @@ def test_lists_given_at_creation_hold_until_a_call_replaces_them(trained):
     for _ in range(2):
         assert words(ner(SU_SHI)) == ["元豐三年", "謫", "黃州"]
     assert "蘇軾" in words(ner(SU_SHI, forbid_names=[]))
+    (document,) = guji_ner.tag(SU_SHI, ner)
+    assert [span.extra["word"] for span in document.spans] == ["元豐三年", "謫", "黃州"]
 
 
 @pytest.mark.parametrize(

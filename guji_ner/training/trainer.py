@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from accelerate.utils import gather_object
 from safetensors.torch import load_model
+from torch import nn
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
 from ..corpus.document import Document
@@ -29,6 +31,23 @@ class _SaveAfterEvaluating(TrainerCallback):
         control.should_save = args.save_strategy != "no"
 
 
+class _ReuseEmbeddingGradient(TrainerCallback):
+    """Adds a batch's few rows into one lasting gradient. The update is the same.
+
+    Otherwise every batch allocates and clears a gradient as large as the vocabulary, which on a
+    CPU takes as long as a layer or two.
+    """
+
+    def __init__(self, embeddings: nn.Embedding) -> None:
+        self.embeddings, self.gradient = embeddings, torch.zeros_like(embeddings.weight)
+
+    def on_step_begin(self, *args: Any, **kwargs: Any) -> None:
+        self.embeddings.sparse, self.embeddings.weight.grad = True, self.gradient.zero_()
+
+    def on_pre_optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        self.embeddings.sparse = False
+
+
 class TaggingTrainer(Trainer):
     def __init__(
         self,
@@ -46,6 +65,8 @@ class TaggingTrainer(Trainer):
             eval_dataset=dev or None,
             callbacks=[_SaveAfterEvaluating()],
         )
+        if arguments.use_cpu and arguments.world_size == 1 and not arguments.torch_compile:
+            self.add_callback(_ReuseEmbeddingGradient(model.get_input_embeddings()))
         self.tagger, self.characters, self.examples, self.dev = model, tokenizer, examples, dev
 
     def _get_train_sampler(self, train_dataset: Any = None) -> LengthSampler:
