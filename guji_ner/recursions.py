@@ -137,7 +137,7 @@ class Edges:
         targets, sources = permitted[self.order][:, self.order].T.nonzero().T
         sizes, states = counts.unique_consecutive(return_counts=True)
         self.blocks = list(zip(sizes.tolist(), states.tolist(), strict=True))
-        numbers = torch.arange(len(sources)).split((sizes * states).tolist())
+        numbers = torch.arange(len(sources), device=sources.device).split((sizes * states).tolist())
         by_row = [e.view(n, m).T.ravel() for e, (m, n) in zip(numbers, self.blocks, strict=True)]
         self.sources, self.targets = sources[torch.cat(by_row)], targets[torch.cat(by_row)]
 
