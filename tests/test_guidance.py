@@ -140,6 +140,8 @@ def test_a_temperature_changes_scores_as_weaker_weights_would(rigged):
         '"謫";"T"\n"黃州";"NR"',
         "# mine\n\n 謫　T \n黃州，NR\n",
         "Type,Name,count\nT,謫,3\nNR,黃州,1\n",
+        "sep=;\nMy list;\n名稱;類型\n謫;T\n黃州;NR\n",
+        ",,謫,T\n,,黃州,NR\n",
     ],
 )
 def test_a_list_as_people_save_it(cli, trained, tmp_path, content):
@@ -154,6 +156,7 @@ def test_a_list_as_people_save_it(cli, trained, tmp_path, content):
         ("蘇軾\n蘇轍 蘇洵\n", "names.txt:2: '蘇洵' is not a type"),
         ("蘇軾,NR\n,NS\n", "names.txt:2: the name is missing"),
         ("\n", "lists no name"),
+        ("name,type\n", "lists no name"),
         ("蘇軾".encode("gb18030"), "--encoding"),
     ],
 )

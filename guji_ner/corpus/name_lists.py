@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..characters import visible
@@ -12,6 +12,9 @@ from .source import load
 _HEADINGS = {"name", "names", "word", "名", "名稱", "名称", "姓名", "人名", "地名"}
 _TYPE_HEADINGS = {"type", "types", "label", "entity_group", "類型", "类型", "類別", "类别"}
 _SEPARATORS = re.compile(r"[\s,，;；、|]+")
+
+Row = tuple[str, list[str]]
+"""Where a line is, and its fields."""
 
 Listed = dict[str, list[tuple[str, str]]]
 """For each name: where it is listed, and with which type, or with ""."""
@@ -25,10 +28,10 @@ def read_names(paths: Iterable[Path], encoding: str | None = None) -> Listed:
             for number, line in enumerate(load(path, encoding).lines, 1)
             if not line.lstrip().startswith("#") and (fields := _fields(line, path, number))
         ]
-        for where, (name, *types) in _without_headings(rows):
-            listed.setdefault(name, []).extend((where, label) for label in types or [""])
-        if not rows:
+        if not (entries := list(_entries(rows))):
             raise GujiNerError(f"{path} lists no name")
+        for where, (name, *types) in entries:
+            listed.setdefault(name, []).extend((where, label) for label in types or [""])
     return listed
 
 
@@ -58,14 +61,24 @@ def _fields(line: str, path: Path, number: int) -> list[str]:
     return [cell.strip() for cell in cells] if any(map(visible, cells)) else []
 
 
-def _without_headings(rows: list[tuple[str, list[str]]]) -> Iterable[tuple[str, list[str]]]:
+def _entries(rows: list[Row]) -> Iterator[Row]:
     """Under headings, only the columns of names and types count, so a table of ours can be used."""
-    headings = [field.lower() for field in rows[0][1]] if rows else []
-    names = [at for at, heading in enumerate(headings) if heading in _HEADINGS]
-    types = [at for at, heading in enumerate(headings) if heading in _TYPE_HEADINGS]
-    for where, fields in rows[1:] if names else rows:
-        if names:
-            fields = [fields[at] if at < len(fields) else "" for at in (names[0], *types)]
+    for number, (_, fields) in enumerate(rows):
+        names = [at for at, field in enumerate(fields) if field.lower() in _HEADINGS]
+        types = [at for at, field in enumerate(fields) if field.lower() in _TYPE_HEADINGS]
+        if names and (types or number == 0):  # what stands above both headings is a title
+            kept = names[0], *types
+            rows = [
+                (where, [cells[at] if at < len(cells) else "" for at in kept])
+                for where, cells in rows[number + 1 :]
+            ]
+            break
+    else:
+        while rows and not any(
+            fields[0] for _, fields in rows
+        ):  # a table that starts further right
+            rows = [(where, fields[1:]) for where, fields in rows]
+    for where, fields in rows:
         if not visible(fields[0]):
             raise GujiNerError(f"{where}: the name is missing")
         yield where, [visible(fields[0]), *filter(None, _SEPARATORS.split(" ".join(fields[1:])))]
