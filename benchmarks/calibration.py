@@ -8,7 +8,7 @@ Each half of GOLD is tagged with the temperature fitted on the other half.
 import argparse
 from pathlib import Path
 
-from guji_ner import score, tag
+from guji_ner import Document, score, tag
 from guji_ner.corpus.formats import read_labelled
 from guji_ner.evaluation.report import table
 from guji_ner.hub.loading import load_pipeline
@@ -29,7 +29,7 @@ def main() -> None:
     fitted = [fit_temperature(ner.model, ner.tokenizer, half) or 1.0 for half in halves[::-1]]
     rows = []
     for temperatures in [1.0, 1.0], fitted:
-        predicted = []
+        predicted: list[Document] = []
         for half, config.score_temperature in zip(halves, temperatures, strict=True):
             predicted += tag(half, ner)
         error = score(gold, predicted)["calibration"]["error"]

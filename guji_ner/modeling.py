@@ -112,6 +112,8 @@ class RobertaForBMESTagging(PreTrainedModel):
     ) -> "RobertaForBMESTagging":
         """A pretrained encoder under a new head.
 
+        If `backbone` is a trained tagger, the head starts from what it knows of the same types.
+
         Args:
             encoder_layers: Keep only this many layers, counted from the input.
             dropout: The rate of every dropout, the encoder's included.
@@ -121,6 +123,13 @@ class RobertaForBMESTagging(PreTrainedModel):
         if unknown := sorted(set(settings) - set(known)):
             raise TypeError(f"unknown settings: {', '.join(unknown)}")
         encoder_config = AutoConfig.from_pretrained(backbone, trust_remote_code=False)
+        tagger = None
+        if encoder_config.model_type == cls.config_class.model_type:
+            if encoder_config.exported:
+                raise ValueError(f"{backbone} is exported; train the model that it came from")
+            tagger = cls.from_pretrained(backbone, dtype=torch.float32)
+            settings["folded_ids"] = encoder_config.folded_ids
+            encoder_config = encoder_config.encoder_config
         config = RobertaForBMESTaggingConfig(encoder_config, entity_types, **settings)
         if encoder_layers is not None:
             if not 1 <= encoder_layers <= encoder_config.num_hidden_layers:
@@ -133,6 +142,9 @@ class RobertaForBMESTagging(PreTrainedModel):
             config.classifier_dropout = dropout
             encoder_config.hidden_dropout_prob = dropout
             encoder_config.attention_probs_dropout_prob = dropout
+
+        if tagger is not None:
+            return cls(config)._continuing(tagger).eval()
 
         # AutoModel picks the checkpoint's own class: many a "RoBERTa" is a BERT checkpoint.
         encoder, report = AutoModel.from_pretrained(
@@ -148,6 +160,21 @@ class RobertaForBMESTagging(PreTrainedModel):
         model = cls(config)
         model.encoder.load_state_dict(encoder.state_dict(), strict=True)
         return model.eval()
+
+    @torch.no_grad()
+    def _continuing(self, tagger: Any) -> "RobertaForBMESTagging":
+        """Take another tagger's encoder and, if its head reads the same states, the shared tags."""
+        theirs = tagger.encoder.state_dict()
+        self.encoder.load_state_dict({key: theirs[key] for key in self.encoder.state_dict()})
+        self.folding = tagger.folding
+        if len(theirs) == len(self.encoder.state_dict()) and not (self.bilstm or tagger.bilstm):
+            shared = [tag for tag in self.config.tags if tag in tagger.config.tags]
+            new, old = ([m.config.tags.index(tag) for tag in shared] for m in (self, tagger))
+            self.classifier.weight[new] = tagger.classifier.weight[old]
+            self.classifier.bias[new] = tagger.classifier.bias[old]
+            if self.crf and tagger.crf and self.config.tags == tagger.config.tags:
+                self.crf.load_state_dict(tagger.crf.state_dict())
+        return self
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -257,9 +284,11 @@ class RobertaForBMESTagging(PreTrainedModel):
             if (attended[:, 1:] > attended[:, :-1]).any():
                 raise ValueError("a model with a BiLSTM needs its padding on the right")
             lengths = attended.sum(1).clamp(min=1)
-            packed = pack_padded_sequence(hidden, lengths, batch_first=True, enforce_sorted=False)
+            sequences = pack_padded_sequence(
+                hidden, lengths, batch_first=True, enforce_sorted=False
+            )
             hidden, _ = pad_packed_sequence(
-                self.bilstm(packed)[0], batch_first=True, total_length=hidden.size(1)
+                self.bilstm(sequences)[0], batch_first=True, total_length=hidden.size(1)
             )
         return self.classifier(hidden), encoded
 
@@ -276,19 +305,17 @@ class RobertaForBMESTagging(PreTrainedModel):
         self, lattice: Lattice, labels: Tensor, marked: Tensor | None = None
     ) -> Tensor:
         known = labels != IGNORED
-        matches = labels[:, :, None] == torch.arange(len(lattice.tags), device=labels.device)
-        if (known & ~(lattice.mask & matches.any(2))).any():
+        if (known & ~(lattice.mask & (labels >= 0) & (labels < len(lattice.tags)))).any():
             raise ValueError(
                 f"labels must be from 0 to {len(lattice.tags) - 1} or -100, "
                 "and -100 at [CLS], [SEP] and padding"
             )
         if self.config.constrained_loss:
             lattice = lattice.legal()
-        gold = matches | ~known[:, :, None]
+        gold = tags_that_fit(labels, len(lattice.tags), marked)
         if marked is not None and not marked.all():
-            unmarked = pad(~marked.to(labels.device).bool().repeat_interleave(4, dim=1), (1, 0))
             # What is hidden is still a whole entity, even where the loss is over all paths.
-            kept = lattice.legal().restrict(gold | (gold[:, :, :1] & unmarked[:, None]))
+            kept = lattice.legal().restrict(gold)
             loss = (lattice.log_partition() - kept.log_partition()).clamp(min=0.0).sum().float()
         else:
             loss = lattice.loss(gold if (lattice.mask & ~known).any() else labels).sum()
@@ -298,6 +325,16 @@ class RobertaForBMESTagging(PreTrainedModel):
                 "marked_types, or use a tag that allowed_tags forbids; label such positions -100"
             )
         return loss
+
+
+def tags_that_fit(labels: Tensor, tags: int, marked_types: Tensor | None) -> Tensor:
+    """Booleans (B, T, tags). An unknown label fits all, and O those of the unmarked types too."""
+    each = labels[:, :, None]
+    fitting = (each == torch.arange(tags, device=labels.device)) | (each == IGNORED)
+    if marked_types is None:
+        return fitting
+    unmarked = pad(~marked_types.to(labels.device).bool().repeat_interleave(4, dim=1), (1, 0))
+    return fitting | (fitting[:, :, :1] & unmarked[:, None])
 
 
 def _refuse_missing_weights(

@@ -19,6 +19,11 @@ def asked_for() -> int:
     return int(os.environ.get("WORLD_SIZE", 2 if launched else 1))
 
 
+def require_one(work: str, advice: str = "") -> None:
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise GujiNerError(f"{work} runs in one process{advice}")
+
+
 def require_all(running: int) -> None:
     if running == 1 and asked_for() > 1:
         raise GujiNerError(

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import GujiNerError
-from . import check, convert, export, push, score, study, tag, train
+from . import check, convert, distill, export, push, score, study, tag, train
 
 COMMANDS = {
     "train": train,
@@ -18,6 +18,7 @@ COMMANDS = {
     "convert": convert,
     "check": check,
     "study": study,
+    "distill": distill,
     "export": export,
     "push": push,
 }

@@ -2,6 +2,7 @@
 
 import os
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Container
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,15 @@ from .options import add_input, add_type_flags, type_map, words
 
 def configure(parser: ArgumentParser) -> None:
     add_training_flags(parser, train_required=True)
+    parser.add_argument("--recipe", default="default", choices=list(RECIPES))
+    add_run_flags(parser)
+
+
+def add_run_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--marked-types", nargs="+", action="extend", default=[], metavar="FILE=TYPE,TYPE",
         help="this file or folder marks only these types, so others are not trained as O",
     )  # fmt: skip
-    parser.add_argument("--recipe", default="default", choices=list(RECIPES))
     parser.add_argument("--output", "--output_dir", required=True, type=Path, metavar="DIR")
     parser.add_argument("--overwrite", action="store_true", help="replace a model in --output")
     parser.add_argument("--license", default="unknown", help="of the weights, for the model card")
@@ -36,8 +41,12 @@ def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
     add_type_flags(parser)
     add_input(parser, LABELLED)
     parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
+    add_settings(parser, [setting.name for setting in fields(Settings)])
+
+
+def add_settings(parser: ArgumentParser, names: Container[str]) -> None:
     group = parser.add_argument_group("settings, which override the recipe")
-    for setting in fields(Settings):
+    for setting in (setting for setting in fields(Settings) if setting.name in names):
         action = {"action": BooleanOptionalAction} if setting.type is bool else {}
         # TrainingArguments' flags take either spelling too.
         spellings = dict.fromkeys((f"--{setting.name.replace('_', '-')}", f"--{setting.name}"))
@@ -63,9 +72,9 @@ def overrides(options: Namespace) -> dict[str, Any]:
     return ours | vars(typed)
 
 
-def _marked_types(typed: list[str]) -> dict[Any, list[str]]:
+def marked_types(options: Namespace) -> dict[Any, list[str]]:
     marked: dict[str, list[str]] = {}
-    for pair in typed:
+    for pair in options.marked_types:
         name, _, types = pair.rpartition("=")
         if not name or not words([types]):
             raise GujiNerError(f"--marked-types takes FILE=TYPE,TYPE, not {pair!r}")
@@ -90,7 +99,7 @@ def run(options: Namespace) -> None:
         keep_types=types.keep,
         drop_types=types.drop,
         rename_types=types.rename,
-        marked_types=_marked_types(options.marked_types),
+        marked_types=marked_types(options),
         **overrides(options),
     )
     if scores and os.environ.get("RANK", "0") == "0":

@@ -9,12 +9,13 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..configuration import RobertaForBMESTaggingConfig
-from ..evaluation.report import escape, score_report, table
+from ..evaluation.report import escape, percent, score_report, table
 from ..evaluation.scores import Scores
 from ..routing import TASK
 
 # Never taken from the corpus, whose licence may forbid publishing it.
 EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
+_METRICS = ("precision", "recall", "f1")
 _SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
 
 
@@ -31,6 +32,7 @@ class Training:
     history: list[dict[str, float]]
     scores: Scores | None
     versions: dict[str, str]
+    teacher: dict[str, Any] | None = None  # of a student: its layers, width and scores
 
 
 def build_card(
@@ -47,7 +49,7 @@ def build_card(
             metric_type=metric,
             metric_value=training.scores[metric],
         )
-        for metric in ("precision", "recall", "f1")
+        for metric in _METRICS
         if training.scores
     ]
     metadata = ModelCardData(
@@ -58,7 +60,7 @@ def build_card(
         # The Hub accepts only its own repositories here.
         base_model=None if training.backbone_is_local else training.backbone,
         tags=["guji-ner", "named-entity-recognition", "classical-chinese"],
-        metrics=["precision", "recall", "f1"],
+        metrics=list(_METRICS),
         model_name=name,
         eval_results=results or None,
         widget=[{"text": text} for text in EXAMPLES],
@@ -74,8 +76,24 @@ def build_card(
         location=json.dumps(folder.as_posix(), ensure_ascii=False),
         example=EXAMPLES[0],
         report=training.scores and score_report(training.scores),
+        comparison=training.teacher and comparison(training),
         settings=table(["Setting", "Value"], settings, text_columns=2),
     )
+
+
+def comparison(training: Training) -> str:
+    """A student beside its teacher. Without gold labels, the student's scores are its agreement."""
+    sides = {
+        "Student": {**training.settings, "scores": training.scores},
+        "Teacher": training.teacher or {},
+    }
+    rows = [
+        [name, side["layers"], side["width"]]
+        + [percent(side["scores"][metric]) if side["scores"] else "" for metric in _METRICS]
+        for name, side in sides.items()
+    ]
+    scored = f"\n\nScored on {escape(training.data['dev'])}." if training.scores else ""
+    return table(["Model", "Layers", "Width", "Precision", "Recall", "F1"], rows) + scored
 
 
 def point_snippet_at(card: str, repo_id: str) -> str:

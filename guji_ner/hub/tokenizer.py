@@ -3,7 +3,9 @@
 import json
 import os
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
@@ -23,11 +25,24 @@ def character_tokenizer(backbone: str | os.PathLike[str]) -> PreTrainedTokenizer
             f"the tokenizer of {backbone} is missing or has no Chinese characters; "
             "choose a backbone with one token for each character"
         )
+    return _one_id_each(original, vocabulary, original.model_max_length)
+
+
+def pruned_tokenizer(
+    original: Any, characters: Sequence[str], most: int
+) -> PreTrainedTokenizerFast:
+    """The same special tokens and treatment of case, with only these characters."""
+    special = filter(None, (getattr(original, role) for role in _ROLES))
+    tokens = dict.fromkeys((*special, *characters))
+    return _one_id_each(original, {token: n for n, token in enumerate(tokens)}, most)
+
+
+def _one_id_each(original: Any, vocabulary: dict[str, int], most: int) -> PreTrainedTokenizerFast:
     special = {role: token for role in _ROLES if (token := getattr(original, role))}
     first, last = special["cls_token"], special["sep_token"]
 
     steps: list[normalizers.Normalizer] = [normalizers.Replace(Regex(SKIPPED.pattern), "")]
-    if original.tokenize("A") == ["a"]:
+    if original.tokenize("A") == ["a"] or _lowers(original):
         # İ alone would become two characters.
         steps += [normalizers.Replace("İ", "I"), normalizers.Lowercase()]
     backend = Tokenizer(models.WordLevel(vocabulary, unk_token=special["unk_token"]))
@@ -40,11 +55,17 @@ def character_tokenizer(backbone: str | os.PathLike[str]) -> PreTrainedTokenizer
     backend.decoder = decoders.Fuse()
     return PreTrainedTokenizerFast(
         tokenizer_object=backend,
-        model_max_length=original.model_max_length,
+        model_max_length=most,
         model_input_names=["input_ids", "attention_mask"],
         split_special_tokens=True,
         **special,
     )
+
+
+def _lowers(tokenizer: Any) -> bool:
+    """Even if its vocabulary has no Latin letter to show it."""
+    normalizer = tokenizer.is_fast and tokenizer.backend_tokenizer.normalizer
+    return bool(normalizer) and normalizer.normalize_str("A") == "a"
 
 
 def count_characters(tokenizer: PreTrainedTokenizerFast, text: str) -> Counter[str]:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -24,6 +23,7 @@ from ..evaluation.predictions import predict
 from ..evaluation.report import percent
 from ..evaluation.scores import figures, score
 from ..hub.loading import load_pipeline
+from ..processes import require_one
 from ..training.arguments import METRICS
 from ..training.data import cut
 from ..training.folder import RunFolder
@@ -54,8 +54,7 @@ def run_study(
         raise GujiNerError("a study needs --dev, or a --dev-fraction above 0")
     if plan.settings.loss != "plain":
         raise GujiNerError("a study needs the plain loss, which alone suits every decoding")
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
-        raise GujiNerError("a study runs in one process; give each GPU a dataset of its own")
+    require_one("a study", "; give each GPU a dataset of its own")
     if plan.settings.context:
         raise GujiNerError("a study scores sentence by sentence, so it cannot use --context")
     if any(marked_types(document) is not None for document in plan.dev):

@@ -91,14 +91,17 @@ def make_plan(
         settings = replace(settings, context=False)
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:
-        seed = arguments.get("data_seed")
-        seed = arguments.get("seed", DEFAULT_SEED) if seed is None else seed
-        sentences, dev_documents = hold_out(sentences, settings.dev_fraction, seed)
+        sentences, dev_documents = hold_out(sentences, settings.dev_fraction, data_seed(arguments))
         pieces = "passages" if context else "sentences"
         dev_name = f"{len(dev_documents)} {pieces} held out of the training data"
     return Plan(
         backbone, recipe, settings, arguments, type_map, types, sentences, dev_documents, dev_name
     )
+
+
+def data_seed(arguments: Mapping[str, Any]) -> int:
+    seed = arguments.get("data_seed")
+    return arguments.get("seed", DEFAULT_SEED) if seed is None else seed
 
 
 def _checked_types(documents: Sequence[Document], dev: Sequence[Document]) -> list[str]:

@@ -86,9 +86,13 @@ def resolve(
     for case in chosen.pop("cases", ()):
         if set(types) <= set(case["types"]):
             chosen |= case["settings"]
-    chosen |= overrides
-    ours = {f.name: chosen.pop(f.name) for f in fields(Settings) if f.name in chosen}
-    return Settings(**ours), chosen
+    return split({**chosen, **overrides})
+
+
+def split(chosen: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    theirs = dict(chosen)
+    ours = {f.name: theirs.pop(f.name) for f in fields(Settings) if f.name in chosen}
+    return Settings(**ours), theirs
 
 
 def choose_head(types: int, sentences: int) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""A small student, taught by a trained tagger."""
