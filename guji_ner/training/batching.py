@@ -14,6 +14,7 @@ from ..corpus.document import Document, covered, tag_sequence
 from ..corpus.marking import marked_types
 from ..corpus.punctuation import unpunctuated
 from ..tags import IGNORED
+from .disguise import Disguise
 
 FILLER = -1
 """The index of an empty sentence, which evens out the processes' last batch and adds no loss."""
@@ -24,16 +25,29 @@ Example = dict[str, list[int]]
 
 
 class Examples(Dataset[Example]):
-    """The rows are the sentences, then each without its punctuation if need be, then the filler."""
+    """The rows are the sentences, then each without its punctuation if need be, then the filler.
+
+    An index stands for a row in one epoch, and decides how the row is disguised.
+    """
 
     def __init__(
-        self, sentences: Sequence[Document], ids: CharacterIds, config: Any, drop_punctuation: float
+        self,
+        sentences: Sequence[Document],
+        ids: CharacterIds,
+        config: Any,
+        drop_punctuation: float,
+        swap_names: float = 0.0,
+        mask_names: float = 0.0,
     ) -> None:
         self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
         self.size, self.drop_punctuation = len(sentences), drop_punctuation
         bare = map(unpunctuated, sentences if drop_punctuation else ())
         documents = [*sentences, *bare, Document("")]
         self.rows = [_encode(document, ids, config.label2id) for document in documents]
+        self.disguise = None
+        if swap_names or mask_names:
+            labelled = ((row["input_ids"], row["labels"]) for row in self.rows)
+            self.disguise = Disguise(labelled, config.tags, swap_names, mask_names, ids.unknown)
         types = config.entity_types
         marked = [types if (own := marked_types(d)) is None else own for d in documents]
         self.partial = not all(set(types) <= set(own) for own in marked)
@@ -46,14 +60,18 @@ class Examples(Dataset[Example]):
         return self.size
 
     def __getitem__(self, index: int) -> Example:
-        return self.rows[index]
+        row = self.rows[index % len(self.rows)]
+        if self.disguise is None:
+            return row
+        return row | {"input_ids": self.disguise(row["input_ids"], row["labels"], str(index))}
 
-    def draw(self, seed: str) -> dict[int, int]:
-        """A row for each sentence, and its length."""
-        generator = random.Random(seed)
+    def draw(self, seed: int, epoch: int) -> dict[int, int]:
+        """An index for each sentence, and its length."""
+        generator = random.Random(f"rows/{seed}/{epoch}")
         bare = (generator.random() < self.drop_punctuation for _ in range(self.size))
-        rows = (index + self.size * dropped for index, dropped in enumerate(bare))
-        return {row: len(self.rows[row]["input_ids"]) for row in rows}
+        rows = [index + self.size * dropped for index, dropped in enumerate(bare)]
+        first = len(self.rows) * generator.getrandbits(24) if self.disguise else 0
+        return {first + row: len(self.rows[row]["input_ids"]) for row in rows}
 
     def collate(self, batch: list[Example]) -> dict[str, Tensor]:
         return {
@@ -96,7 +114,7 @@ class LengthSampler(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         generator = random.Random(f"{self.seed}/{self.epoch()}")
-        lengths = self.examples.draw(f"rows/{self.seed}/{self.epoch()}")
+        lengths = self.examples.draw(self.seed, self.epoch())
         order = generator.sample(list(lengths), len(lengths))
         size = self.per_update
         remainder, order = order[: len(order) % size], order[len(order) % size :]

@@ -89,6 +89,7 @@ def make_plan(
     if settings.context and not context:
         logger.info("the corpus has separate sentences, so the model will read one at a time")
         settings = replace(settings, context=False)
+    _, arguments = resolve(recipe, overrides, types, context)
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:
         sentences, dev_documents = hold_out(sentences, settings.dev_fraction, data_seed(arguments))

@@ -85,10 +85,14 @@ def fit(
     if model.config.window < plan.settings.window:  # the encoder takes less than was asked for
         pieces, _ = cut_by_rule(pieces, model.config, plan.settings.context)
     data = describe(pieces, ids, plan.dev_name)
-    examples = Examples(pieces, ids, model.config, plan.settings.drop_punctuation)
+    settings = plan.settings
+    shares = settings.drop_punctuation, settings.swap_names, settings.mask_names
+    examples = Examples(pieces, ids, model.config, *shares)
     if examples.partial and not model.classifier.bias.any():  # not a tagger's trained head
         model.classifier.bias.data[0] = _HEAD_START
-    trainer = TaggingTrainer(model, tokenizer, run.arguments, examples, plan.dev)
+    trainer = TaggingTrainer(
+        model, tokenizer, run.arguments, examples, plan.dev, settings.head_rate
+    )
 
     trainer.accelerator.wait_for_everyone()  # all have looked at the folder before it changes
     run.claim(keep_checkpoints=named_checkpoint is not None)

@@ -14,7 +14,8 @@ DEFAULT_BACKBONE = "hsc748NLP/GujiRoBERTa_jian_fan"
 RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
-ADDITIONS = ("context", "drop_punctuation", "fold", "calibrate")  # to the papers' methods
+# To the papers' methods. The default of each field is off.
+ADDITIONS = "context drop_punctuation swap_names mask_names head_rate fold calibrate".split()
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
@@ -50,14 +51,22 @@ class Settings:
         type=float,
         metavar="SHARE",
     )
+    swap_names: float = _setting(
+        0.0, "the share of names swapped for others in an epoch", type=float, metavar="SHARE"
+    )
+    mask_names: float = _setting(
+        0.0, "the share of names' characters masked in an epoch", type=float, metavar="SHARE"
+    )
+    head_rate: float = _setting(
+        1.0, "the head's learning rate, as a multiple of the encoder's", type=float, metavar="TIMES"
+    )
     fold: bool = _setting(False, "fold variant characters, and add the rest to the vocabulary")
     calibrate: bool = _setting(False, "fit the scores' temperature on the dev data")
 
     def described(self) -> dict[str, Any]:
         """Without the additions that are off, so that adding one leaves earlier records valid."""
-        return {
-            name: value for name, value in asdict(self).items() if value or name not in ADDITIONS
-        }
+        off = {name: getattr(Settings, name) for name in ADDITIONS}
+        return {k: v for k, v in asdict(self).items() if k not in off or v != off[k]}
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -69,22 +78,28 @@ class Settings:
         for name in ("dropout", "dev_fraction"):
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
-        if not 0 <= self.drop_punctuation <= 1:
-            raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
+        for name in ("drop_punctuation", "swap_names", "mask_names"):
+            if not 0 <= (value := getattr(self, name)) <= 1:
+                raise GujiNerError(f"{name} must be from 0 to 1, not {value}")
+        if not 0 < self.head_rate < float("inf"):
+            raise GujiNerError(f"head_rate must be more than 0, not {self.head_rate}")
         for name in ("window", "encoder_layers"):
             if (value := getattr(self, name)) is not None and value < 1:
                 raise GujiNerError(f"{name} must be at least 1, not {value}")
 
 
 def resolve(
-    recipe: str, overrides: Mapping[str, Any], types: Collection[str]
+    recipe: str, overrides: Mapping[str, Any], types: Collection[str], context: bool = False
 ) -> tuple[Settings, dict[str, Any]]:
-    """Our settings, and those meant for TrainingArguments, for a corpus of these entity types."""
+    """Our settings, and those meant for TrainingArguments, for a corpus of these entity types.
+
+    `context` is whether its sentences turned out to be read together.
+    """
     if recipe not in RECIPES:
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     chosen = dict(RECIPES[recipe])
     for case in chosen.pop("cases", ()):
-        if set(types) <= set(case["types"]):
+        if set(types) <= set(case.get("types", types)) and case.get("context", context) == context:
             chosen |= case["settings"]
     return split({**chosen, **overrides})
 

@@ -56,6 +56,7 @@ class TaggingTrainer(Trainer):
         arguments: TrainingArguments,
         examples: Examples,
         dev: Sequence[Document],
+        head_rate: float = 1.0,
     ) -> None:
         super().__init__(
             model=model,
@@ -68,6 +69,20 @@ class TaggingTrainer(Trainer):
         if arguments.use_cpu and arguments.world_size == 1 and not arguments.torch_compile:
             self.add_callback(_ReuseEmbeddingGradient(model.get_input_embeddings()))
         self.tagger, self.characters, self.examples, self.dev = model, tokenizer, examples, dev
+        self.head_rate = head_rate
+
+    def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
+        """Everything after the encoder learns `head_rate` times as fast."""
+        is_new = self.optimizer is None
+        optimizer = super().create_optimizer(*args, **kwargs)
+        if is_new and self.head_rate != 1:
+            encoder = set(self.tagger.encoder.parameters())
+            for group in list(optimizer.param_groups):
+                head = [parameter for parameter in group["params"] if parameter not in encoder]
+                group["params"] = [each for each in group["params"] if each in encoder]
+                faster = {"params": head, "lr": group["lr"] * self.head_rate}
+                optimizer.add_param_group(group | faster)
+        return optimizer
 
     def _get_train_sampler(self, train_dataset: Any = None) -> LengthSampler:
         arguments = self.args
