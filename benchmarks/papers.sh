@@ -21,7 +21,8 @@ on() {
 
 on B ablation
 on C ablation
-on A ablation --no-bilstm
-study ablation --no-bilstm --dataset hybrid --drop-types NB NO NG \
+# bf16 is more than twice as fast on a CPU that has it, and far slower on one that has not.
+on A ablation --no-bilstm --bf16
+study ablation --no-bilstm --bf16 --dataset hybrid --drop-types NB NO NG \
   --train "$data/A_train.txt" "$data/B_train.txt" --dev "$data/B_dev.txt"
-on B schedulers
+on B schedulers --bf16

@@ -50,9 +50,10 @@ def _setup(outcome: Outcome) -> str:
     )
     steps = setup.get("max_steps", -1)
     length = f"{steps} steps" if steps > 0 else f"{setup['num_train_epochs']:g} epochs"
+    precision = " in bf16" if setup.get("bf16") else ""
     return escape(
-        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length} on {setup['sentences']} "
-        f"sentences, scored on {setup['dev_name']}. "
+        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length}{precision} on "
+        f"{setup['sentences']} sentences, scored on {setup['dev_name']}. "
         f"{len(outcome.rows)} of {len(outcome.grid.cells)} cells have been run."
     )
 
@@ -89,8 +90,11 @@ def _claims(outcome: Outcome) -> Iterator[list[str]]:
 
 
 def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
-    """Datasets that differ only in their training data, as the hybrid set does from B."""
-    data = ("train", "sentences", "gamma", "keep_types", "drop_types", "rename_types")
+    """Datasets that differ only in their training data, as the hybrid set does from B.
+
+    Precision follows the hardware, so it may differ too.
+    """
+    data = "train sentences gamma keep_types drop_types rename_types bf16 fp16".split()
     for more, less in permutations(outcomes, 2):
         first, second = ({k: v for k, v in o.setup.items() if k not in data} for o in (more, less))
         cells = [cell for cell in more.rows if cell in less.rows]
