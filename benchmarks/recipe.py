@@ -3,9 +3,9 @@
     python benchmarks/recipe.py NAME [--against NAME] [--sets B] [flags of guji-ner train]
     python benchmarks/recipe.py
 
-GUJI_NER_DATA/evahan2025 holds X_train.txt and X_dev.txt. Training sees no dev data, and its last
-epoch is scored. Finished sets are skipped, and a killed training resumes. Without a name, only
-the report is written.
+GUJI_NER_DATA/evahan2025 holds X_train.txt and X_dev.txt. Training is given only the first.
+Finished sets are skipped, and a killed training resumes. Without a name, only the report is
+written.
 """
 
 import argparse
@@ -59,6 +59,7 @@ def measure(ner: Any, dataset: str) -> Row:
     scores = score(gold, predicted, read_labelled(corpus(dataset, "train")))
     return {
         **{name: scores[name] for name in ("precision", "recall", "f1", "seen", "unseen")},
+        "calibration_error": scores["calibration"]["error"],
         "unpunctuated_f1": score(bare, tag(bare, ner))["f1"],
         "by_sentence": by_sentence(gold, predicted),
     }
@@ -129,7 +130,7 @@ def main() -> None:
         if (options.name, dataset) in done:
             continue
         folder = Path("runs", f"{options.name}-{dataset}")
-        data = ["--train", str(corpus(dataset, "train")), "--dev-fraction", "0"]
+        data = ["--train", str(corpus(dataset, "train"))]
         if not (folder / "config.json").exists() and guji_ner(
             ["train", *data, "--output", str(folder), *flags]
         ):

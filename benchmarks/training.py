@@ -1,8 +1,11 @@
-"""An epoch with the CRF, against BertForTokenClassification under Trainer's defaults.
+"""Training with the default recipe, against BertForTokenClassification.
 
-    python benchmarks/training.py CORPUS --backbone NAME
+    python benchmarks/training.py CORPUS --backbone NAME [--whole]
 
 Both sides load the backbone, encode the corpus, train in batches of 16 and save the weights.
+They train for one epoch, and the stock side has Trainer's defaults. With --whole, the stock side
+is the accuracy baseline, 3 epochs grouped by length, and ours is the whole recipe, with its
+evaluations, checkpoints and calibration.
 """
 
 import argparse
@@ -29,15 +32,13 @@ from guji_ner.evaluation.report import table
 from guji_ner.hub.loading import quietly
 from guji_ner.tags import IGNORED, tag_names
 
-SHARED: dict[str, Any] = {
-    "num_train_epochs": 1,
-    "per_device_train_batch_size": 16,
-    "save_strategy": "no",
-    "use_cpu": not torch.accelerator.is_available(),
-}
+ONE_EPOCH = {"num_train_epochs": 1, "save_strategy": "no"}
+BASELINE = {**ONE_EPOCH, "num_train_epochs": 3, "train_sampling_strategy": "group_by_length"}
 
 
-def stock(sentences: list[Document], backbone: str, layers: int, output: str) -> None:
+def stock(
+    sentences: list[Document], backbone: str, layers: int, output: str, **chosen: Any
+) -> None:
     tags, tokenizer = tag_names(entity_types(sentences)), character_tokenizer(backbone)
     rows = []
     for sentence in sentences:
@@ -48,7 +49,7 @@ def stock(sentences: list[Document], backbone: str, layers: int, output: str) ->
             backbone, num_labels=len(tags), num_hidden_layers=layers
         )
         collator = DataCollatorForTokenClassification(tokenizer)
-        Trainer(model, TrainingArguments(output, **SHARED), collator, rows).train()
+        Trainer(model, TrainingArguments(output, **chosen), collator, rows).train()
         model.save_pretrained(output)
 
 
@@ -58,20 +59,27 @@ def main() -> None:
     parser.add_argument("--backbone", required=True)
     parser.add_argument("--encoder-layers", type=int, default=12)
     parser.add_argument("--every", type=int, default=1, help="use every Nth sentence")
+    parser.add_argument("--whole", action="store_true")
+    parser.add_argument("--bf16", action="store_true", help="on both sides")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
 
     sentences = read_labelled(options.corpus)[:: options.every]
     backbone, layers = options.backbone, options.encoder_layers
-    ours = {"backbone": backbone, "encoder_layers": layers, "dev_fraction": 0, "bf16": False}
+    on_cpu = not torch.accelerator.is_available()
+    both = {"per_device_train_batch_size": 16, "use_cpu": on_cpu, "bf16": options.bf16}
+    theirs = both | (BASELINE if options.whole else ONE_EPOCH)
+    ours: dict[str, Any] = both | {"backbone": backbone, "encoder_layers": layers}
+    if not options.whole:
+        ours |= ONE_EPOCH | {"dev_fraction": 0}
     with tempfile.TemporaryDirectory() as output:
         sides = {
-            "stock": lambda: stock(sentences, backbone, layers, output),
-            "ours": lambda: train(sentences, output, overwrite=True, **ours, **SHARED),
+            "stock": lambda: stock(sentences, backbone, layers, output, **theirs),
+            "ours": lambda: train(sentences, output, overwrite=True, **ours),
         }
         slow, fast = medians(sides, options.repeats).values()
     row = [layers, len(sentences), f"{slow:.0f}", f"{fast:.0f}", f"{slow / fast:.2f}×"]
-    print(table(["Layers", "Sentences", "Stock, seconds", "Ours, seconds", "Ratio"], [row]))
+    print(table(["Layers", "Sentences", "Stock, seconds", "Ours, seconds", "Our speed"], [row]))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ RECORDS = [json.loads(line) for line in SAMPLE.read_text("utf-8").splitlines()]
 LEARN_BY_HEART = {
     "num_train_epochs": 40,
     "learning_rate": 1e-2,
+    "head_rate": 1.0,
     "dropout": 0.0,
     "eval_strategy": "no",
     "save_strategy": "no",

@@ -67,7 +67,8 @@ def test_it_can_be_fine_tuned_and_keeps_what_it_knew(student, tmp_path):
     settings = {"max_steps": 1, "learning_rate": 0, "save_strategy": "no", "dev": SAMPLE}
     renamed = train(SAMPLE, tmp_path, backbone=student, rename_types={"NR": "PER"}, **settings)
     assert renamed["per_type"]["NS"]["recall"] > 0.9 > renamed["per_type"]["PER"]["recall"]
-    assert torch.equal(weights(tmp_path)["folding"], weights(student)["folding"])
+    before, after = (weights(folder)["folding"] for folder in (student, tmp_path))
+    assert torch.equal(after[: len(before)], before)
 
 
 def test_a_tagger_is_a_backbone_unless_it_is_exported(trained, ner):

@@ -16,8 +16,6 @@ SHARED = {
     "window": 510,
     "context": False,
     "drop_punctuation": 0.0,
-    "swap_names": 0.0,
-    "mask_names": 0.0,
     "head_rate": 1.0,
     "fold": False,
     "calibrate": False,

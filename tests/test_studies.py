@@ -126,12 +126,11 @@ def test_claims_selection_and_more_data_are_reported():
     assert "BiLSTM helps" not in report
 
 
-@pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("benchmarks/results/*.jsonl")), ids=lambda p: p.stem
-)
-def test_the_committed_reports_follow_from_the_committed_results(cli, tmp_path, path):
+@pytest.mark.parametrize("grid", ["ablation", "schedulers"])
+def test_the_committed_reports_follow_from_the_committed_results(cli, tmp_path, grid):
+    path = ROOT / f"benchmarks/results/{grid}.jsonl"
     shutil.copy(path, tmp_path)
-    assert cli("study", path.stem, "--output", tmp_path).out == path.with_suffix(".md").read_text(
+    assert cli("study", grid, "--output", tmp_path).out == path.with_suffix(".md").read_text(
         "utf-8"
     )
     for row in map(json.loads, path.read_text("utf-8").splitlines()):

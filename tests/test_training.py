@@ -20,6 +20,7 @@ PLAIN = {
     "optim": "sgd",
     "max_grad_norm": 0,
     "learning_rate": 0.3,
+    "head_rate": 1.0,
     "dropout": 0.0,
     "num_train_epochs": 2,
 }
@@ -64,7 +65,7 @@ def test_a_dataset_trains_as_its_file_does(backbone, tmp_path):
     torch.testing.assert_close(
         weights(tmp_path / "file"), weights(tmp_path / "dataset"), atol=0, rtol=0
     )
-    assert record(tmp_path / "file")["data"]["sentences"] == 40
+    assert record(tmp_path / "file")["data"]["sentences"] == 42
     assert not list(tmp_path.glob("*/checkpoint-*"))
 
 

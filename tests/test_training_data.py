@@ -65,12 +65,19 @@ def test_context_joins_whole_sentences_and_loses_nothing(block, window):
 
 def test_punctuation_is_dropped_from_other_sentences_in_each_epoch(backbone):
     examples = examples_of(backbone, [Document("「至黃，州。」", (Span(2, 5, "NS"),))] * 200, 0.3)
-    first, again, second = (examples.draw(seed) for seed in "aab")
+    first, again, second = (examples.draw(0, epoch) for epoch in (0, 0, 1))
     assert first == again != second
     assert sorted(row % 200 for row in first) == list(range(200))
-    labels = Counter(tuple(examples[row]["labels"][1:-1]) for row in first)
-    assert set(labels) == {(0, 0, 1, 2, 3, 0, 0), (0, 1, 3)}
-    assert 40 < labels[0, 1, 3] < 80
+    labels = Counter(tuple(examples[row]["labels"][1:-1]) for row in first if row % 200 < 198)
+    assert set(labels) == {(0, 0, 1, 2, 3, 0, 0), (0, 1, 3) * 3}
+    assert 40 < labels[(0, 1, 3) * 3] < 80
+
+
+def test_a_bare_sentence_runs_on_within_the_window_and_its_marked_types(backbone):
+    pieces = [Document("之" * length + "。") for length in (100, 28, 1, 2)]
+    pieces += [Document("之" * 4, extra={"marked_types": []})] * 2
+    examples = examples_of(backbone, pieces, 1.0)
+    assert [length - 2 for length in examples.draw(0, 0).values()] == [128, 31, 3, 2, 8, 4]
 
 
 def test_a_broken_run_is_not_taught(backbone):

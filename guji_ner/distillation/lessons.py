@@ -34,7 +34,8 @@ class Lessons(Examples):
         parts = list(taught.split(list(map(len, starts))))
         if drop_punctuation:
             bare = (position_starts(unpunctuated(piece).text) for piece in pieces)
-            parts += [p[np.isin(a, b)] for p, a, b in zip(parts, starts, bare, strict=True)]
+            alone = [p[np.isin(a, b)] for p, a, b in zip(parts, starts, bare, strict=True)]
+            parts += [torch.cat(alone[run]) for run in self.runs]
         self.taught = [*parts, taught[:0]]
 
     def __getitem__(self, index: int) -> dict[str, Any]:

@@ -14,12 +14,12 @@ from ..corpus.document import Document, covered, tag_sequence
 from ..corpus.marking import marked_types
 from ..corpus.punctuation import unpunctuated
 from ..tags import IGNORED
-from .disguise import Disguise
 
 FILLER = -1
 """The index of an empty sentence, which evens out the processes' last batch and adds no loss."""
 
 _BATCHES_SORTED_TOGETHER = 50
+_RUN_ON = 3  # sentences
 
 Example = dict[str, list[int]]
 
@@ -27,27 +27,17 @@ Example = dict[str, list[int]]
 class Examples(Dataset[Example]):
     """The rows are the sentences, then each without its punctuation if need be, then the filler.
 
-    An index stands for a row in one epoch, and decides how the row is disguised.
+    Without punctuation a sentence runs on into the next few, as it would in such an edition.
     """
 
     def __init__(
-        self,
-        sentences: Sequence[Document],
-        ids: CharacterIds,
-        config: Any,
-        drop_punctuation: float,
-        swap_names: float = 0.0,
-        mask_names: float = 0.0,
+        self, sentences: Sequence[Document], ids: CharacterIds, config: Any, drop_punctuation: float
     ) -> None:
         self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
         self.size, self.drop_punctuation = len(sentences), drop_punctuation
         bare = map(unpunctuated, sentences if drop_punctuation else ())
         documents = [*sentences, *bare, Document("")]
         self.rows = [_encode(document, ids, config.label2id) for document in documents]
-        self.disguise = None
-        if swap_names or mask_names:
-            labelled = ((row["input_ids"], row["labels"]) for row in self.rows)
-            self.disguise = Disguise(labelled, config.tags, swap_names, mask_names, ids.unknown)
         types = config.entity_types
         marked = [types if (own := marked_types(d)) is None else own for d in documents]
         self.partial = not all(set(types) <= set(own) for own in marked)
@@ -55,23 +45,22 @@ class Examples(Dataset[Example]):
             self.padding["marked_types"] = True
             for row, own in zip(self.rows, marked, strict=True):
                 row["marked_types"] = [label in own for label in types]
+        alone = self.rows[self.size : -1]
+        self.runs = [_run_on(alone, first, config.window) for first in range(len(alone))]
+        self.rows[self.size : -1] = [_joined(alone[run]) for run in self.runs]
 
     def __len__(self) -> int:
         return self.size
 
     def __getitem__(self, index: int) -> Example:
-        row = self.rows[index % len(self.rows)]
-        if self.disguise is None:
-            return row
-        return row | {"input_ids": self.disguise(row["input_ids"], row["labels"], str(index))}
+        return self.rows[index]
 
     def draw(self, seed: int, epoch: int) -> dict[int, int]:
         """An index for each sentence, and its length."""
         generator = random.Random(f"rows/{seed}/{epoch}")
         bare = (generator.random() < self.drop_punctuation for _ in range(self.size))
         rows = [index + self.size * dropped for index, dropped in enumerate(bare)]
-        first = len(self.rows) * generator.getrandbits(24) if self.disguise else 0
-        return {first + row: len(self.rows[row]["input_ids"]) for row in rows}
+        return {row: len(self.rows[row]["input_ids"]) for row in rows}
 
     def collate(self, batch: list[Example]) -> dict[str, Tensor]:
         return {
@@ -92,6 +81,24 @@ def _encode(sentence: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -
         "attention_mask": [1] * len(input_ids),
         "labels": [IGNORED, *labels, IGNORED],
     }
+
+
+def _run_on(rows: Sequence[Example], first: int, window: int) -> slice:
+    stop, room = first + 1, window - len(rows[first]["labels"][1:-1])
+    for row in rows[stop : first + _RUN_ON]:
+        room -= len(row["labels"][1:-1])
+        if room < 0 or row.get("marked_types") != rows[first].get("marked_types"):
+            break
+        stop += 1
+    return slice(first, stop)
+
+
+def _joined(rows: Sequence[Example]) -> Example:
+    whole = dict(rows[0])
+    for row in rows[1:]:
+        for key in ("input_ids", "attention_mask", "labels"):
+            whole[key] = whole[key][:-1] + row[key][1:]
+    return whole
 
 
 class LengthSampler(Sampler[int]):

@@ -86,9 +86,9 @@ def make_plan(
     types = _checked_types(documents, dev_documents)
     settings, arguments = resolve(recipe, overrides, types)
     sentences, context = cut_by_rule(documents, settings, settings.context)
-    if settings.context and not context:
+    if overrides.get("context") and not context:
         logger.info("the corpus has separate sentences, so the model will read one at a time")
-        settings = replace(settings, context=False)
+    settings = replace(settings, context=context)
     _, arguments = resolve(recipe, overrides, types, context)
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:

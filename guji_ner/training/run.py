@@ -86,8 +86,7 @@ def fit(
         pieces, _ = cut_by_rule(pieces, model.config, plan.settings.context)
     data = describe(pieces, ids, plan.dev_name)
     settings = plan.settings
-    shares = settings.drop_punctuation, settings.swap_names, settings.mask_names
-    examples = Examples(pieces, ids, model.config, *shares)
+    examples = Examples(pieces, ids, model.config, settings.drop_punctuation)
     if examples.partial and not model.classifier.bias.any():  # not a tagger's trained head
         model.classifier.bias.data[0] = _HEAD_START
     trainer = TaggingTrainer(

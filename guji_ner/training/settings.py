@@ -15,7 +15,7 @@ RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
 # To the papers' methods. The default of each field is off.
-ADDITIONS = "context drop_punctuation swap_names mask_names head_rate fold calibrate".split()
+ADDITIONS = ("context", "drop_punctuation", "head_rate", "fold", "calibrate")
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
@@ -47,15 +47,9 @@ class Settings:
     context: bool = _setting(False, "read neighbouring sentences together, up to the window")
     drop_punctuation: float = _setting(
         0.0,
-        "the share of the text seen without punctuation in an epoch",
+        "the share of examples seen without punctuation in an epoch",
         type=float,
         metavar="SHARE",
-    )
-    swap_names: float = _setting(
-        0.0, "the share of names swapped for others in an epoch", type=float, metavar="SHARE"
-    )
-    mask_names: float = _setting(
-        0.0, "the share of names' characters masked in an epoch", type=float, metavar="SHARE"
     )
     head_rate: float = _setting(
         1.0, "the head's learning rate, as a multiple of the encoder's", type=float, metavar="TIMES"
@@ -78,9 +72,8 @@ class Settings:
         for name in ("dropout", "dev_fraction"):
             if not 0 <= (value := getattr(self, name)) < 1:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
-        for name in ("drop_punctuation", "swap_names", "mask_names"):
-            if not 0 <= (value := getattr(self, name)) <= 1:
-                raise GujiNerError(f"{name} must be from 0 to 1, not {value}")
+        if not 0 <= self.drop_punctuation <= 1:
+            raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
         if not 0 < self.head_rate < float("inf"):
             raise GujiNerError(f"head_rate must be more than 0, not {self.head_rate}")
         for name in ("window", "encoder_layers"):
