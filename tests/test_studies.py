@@ -51,6 +51,14 @@ def test_one_training_serves_every_decoding_and_a_rerun_skips_it(study, backbone
     assert rows[3]["f1"] == alone["f1"] > 0
 
 
+def test_a_study_goes_on_in_another_precision_and_says_so(study):
+    cells = "ablation", "--no-bilstm", "--max_steps", 1
+    assert "have been run, in bf16." in study(*cells, "--head", "softmax", "--bf16").out
+    finished = study(*cells)
+    assert "2 of 4 cells are left" in finished.err
+    assert "in differing precisions (bf16 for plain, LC)." in finished.out
+
+
 def test_a_finished_training_is_not_lost_to_an_interruption(study, tmp_path, monkeypatch):
     cell = "schedulers", "--head", "crf", "--lr_scheduler_type", "cosine", "--seeds", 1, 2
     with monkeypatch.context() as patch:

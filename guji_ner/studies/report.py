@@ -6,6 +6,7 @@ from itertools import permutations
 from ..evaluation.report import escape, percent, table
 from .grids import ABLATION, Cell, Grid
 from .outcome import Outcome
+from .results import PRECISIONS
 from .statistics import DRAWS, Estimate
 
 _METHOD = f"""\
@@ -50,12 +51,19 @@ def _setup(outcome: Outcome) -> str:
     )
     steps = setup.get("max_steps", -1)
     length = f"{steps} steps" if steps > 0 else f"{setup['num_train_epochs']:g} epochs"
-    precision = " in bf16" if setup.get("bf16") else ""
     return escape(
-        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length}{precision} on "
+        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length} on "
         f"{setup['sentences']} sentences, scored on {setup['dev_name']}. "
-        f"{len(outcome.rows)} of {len(outcome.grid.cells)} cells have been run."
+        f"{len(outcome.rows)} of {len(outcome.grid.cells)} cells have been run{_bf16(outcome)}."
     )
+
+
+def _bf16(outcome: Outcome) -> str:
+    used = {cell: [row["setup"].get("bf16") for row in rows] for cell, rows in outcome.rows.items()}
+    if all(map(all, used.values())):
+        return ", in bf16"
+    some = [outcome.grid.label(cell) for cell, seeds in used.items() if any(seeds)]
+    return f", in differing precisions (bf16 for {', '.join(some)})" if some else ""
 
 
 def _cells(outcome: Outcome) -> str:
@@ -90,11 +98,8 @@ def _claims(outcome: Outcome) -> Iterator[list[str]]:
 
 
 def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
-    """Datasets that differ only in their training data, as the hybrid set does from B.
-
-    Precision follows the hardware, so it may differ too.
-    """
-    data = "train sentences gamma keep_types drop_types rename_types bf16 fp16".split()
+    """Datasets that differ only in their training data, as the hybrid set does from B."""
+    data = {*"train sentences gamma keep_types drop_types rename_types".split(), *PRECISIONS}
     for more, less in permutations(outcomes, 2):
         first, second = ({k: v for k, v in o.setup.items() if k not in data} for o in (more, less))
         cells = [cell for cell in more.rows if cell in less.rows]

@@ -12,6 +12,7 @@ from .grids import Cell, Grid
 FORMAT_VERSION = 1
 
 Row = dict[str, Any]
+PRECISIONS = {"bf16", "fp16"}  # these follow the hardware, on which a study need not stay
 
 
 def results_path(folder: Path, grid: Grid) -> Path:

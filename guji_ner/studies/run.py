@@ -30,7 +30,7 @@ from ..training.folder import RunFolder
 from ..training.plan import Plan, digest
 from ..training.run import fit
 from .grids import Cell, Grid, settings_of
-from .results import Row, append_rows, cell_of, read_rows, results_path
+from .results import PRECISIONS, Row, append_rows, cell_of, read_rows, results_path
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,8 @@ def run_study(
     setup, path = _setup(grid, plan, dev), results_path(folder, grid)
     earlier = [row for row in read_rows(path) if row["dataset"] == dataset]
     for other in (row["setup"] for row in earlier):
-        if changed := sorted(key for key in other | setup if other.get(key) != setup.get(key)):
+        compared = (other | setup).keys() - PRECISIONS
+        if changed := sorted(key for key in compared if other.get(key) != setup.get(key)):
             raise GujiNerError(
                 f"{path} has results for {dataset} with other {', '.join(changed)}; "
                 "choose another --dataset or --output"
