@@ -1,6 +1,5 @@
 PYTHON ?= python3
 VENV ?= .venv
-BACKBONE ?= google-bert/bert-base-chinese
 BIN := $(VENV)/bin
 
 .PHONY: setup demo test lint package
@@ -19,11 +18,7 @@ $(VENV)/transformers-4/.installed: | setup
 	touch $@
 
 demo: setup
-	$(BIN)/python train.py --train examples/sample.jsonl --backbone $(BACKBONE) \
-		--encoder-layers 2 --num_train_epochs 12 --learning_rate 3e-4 --warmup_steps 0 \
-		--per_device_train_batch_size 8 --eval_strategy no --save_strategy no \
-		--output runs/demo --overwrite
-	$(BIN)/guji-ner tag --model runs/demo --text '元祐四年，蘇軾知杭州。王安石卒於江寧。'
+	$(BIN)/guji-ner tag --text '元祐四年，蘇軾知杭州。王安石卒於江寧。'
 
 test: setup $(VENV)/transformers-4/.installed
 	GUJI_NER_TRANSFORMERS_4=$(VENV)/transformers-4 $(BIN)/pytest --numprocesses 2

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, read, score, show, tag, write
+    from .api import check, load, read, score, show, tag, write
     from .configuration import RobertaForBMESTaggingConfig
     from .corpus.document import Document, Span
     from .errors import GujiNerError
@@ -23,6 +23,7 @@ __all__ = [
     "Span",
     "character_tokenizer",
     "check",
+    "load",
     "read",
     "score",
     "show",
@@ -32,7 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    **dict.fromkeys(("check", "read", "score", "show", "tag", "write"), "api"),
+    **dict.fromkeys(("check", "load", "read", "score", "show", "tag", "write"), "api"),
     **dict.fromkeys(("Document", "Span"), "corpus.document"),
     "EntityMetric": "evaluation.metric",
     "GujiNerError": "errors",

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from . import bundled
 from .corpus import formats
 from .corpus.document import Document, Span
 from .corpus.folders import find_files
@@ -30,12 +32,27 @@ def read(*paths: StrPath, format: str | None = None, encoding: str | None = None
     return Documents(d for file in files for d in formats.read_file(file, format, encoding))
 
 
-def tag(documents: str | Iterable[str | Document], model: Any) -> Documents:
-    """Documents with the entities found by `model`: a folder, a Hub name or a pipeline."""
-    from .evaluation.predictions import predict
-    from .hub.loading import load_pipeline
+def load(model: StrPath | None = None, **options: Any) -> Any:
+    """The pipeline of a folder, a Hub name or the bundled model, with any of its `options`."""
+    from transformers import pipeline
 
-    ner = load_pipeline(str(model)) if isinstance(model, str | os.PathLike) else model
+    from .hub.loading import load_model
+
+    tagger, tokenizer = load_model(str(bundled.FOLDER if model is None else model))
+    return pipeline("token-classification", tagger, tokenizer=tokenizer, **options)
+
+
+@cache
+def _bundled() -> Any:
+    return load()
+
+
+def tag(documents: str | Iterable[str | Document], model: Any = None) -> Documents:
+    """Documents with the entities found by `model`: a pipeline, or what `load` takes."""
+    from .evaluation.predictions import predict
+
+    ner = _bundled() if model is None else model
+    ner = load(ner) if isinstance(ner, str | os.PathLike) else ner
     given = [documents] if isinstance(documents, str) else documents
     listed = [Document(each) if isinstance(each, str) else each for each in given]
     if strange := [each for each in listed if not isinstance(each, Document)]:

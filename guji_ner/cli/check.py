@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from ..bundled import located
 from ..corpus.folders import find_files
 from ..corpus.formats import LABELLED, read_labelled
 from ..corpus.source import load
@@ -60,5 +61,5 @@ def _coverage(name: str, text: str) -> dict[str, Any]:
 
     with explained(f"cannot load the vocabulary of {name}"):
         require_folder_or_repository(name)
-        tokenizer = character_tokenizer(name)
+        tokenizer = character_tokenizer(located(name))
     return coverage(tokenizer.get_vocab(), count_characters(tokenizer, text))

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
+from .. import __version__, bundled
 from ..corpus import formats
 from ..corpus.document import Document
 from ..corpus.name_lists import read_names, with_known_types
@@ -25,7 +25,11 @@ _INCIDENTAL = ("inputs", "output", "into_folder", "overwrite", "device")
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="*", type=Path, metavar="FILE|FOLDER")
     parser.add_argument("--text", help="tag this instead of files")
-    parser.add_argument("--model", required=True, help="a trained folder, or its name on the Hub")
+    parser.add_argument(
+        "--model",
+        default=str(bundled.FOLDER),
+        help="a trained folder, or its name on the Hub (default: the bundled model)",
+    )
     batch.configure(parser, (name for name in formats.WRITABLE if name != "text"))
     parser.add_argument("--decoding", choices=DECODINGS, help="default: the model's own")
     parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
@@ -90,6 +94,7 @@ def run(options: Namespace) -> None:
 def _request(options: Namespace, form: str) -> list[Any]:
     """All that decides the results besides the inputs."""
     flags = {name: value for name, value in vars(options).items() if name not in _INCIDENTAL}
-    model = [Path(options.model, "config.json"), *sorted(Path(options.model).glob("model*"))]
+    folder = Path(bundled.located(options.model))
+    model = [folder / "config.json", *sorted(folder.glob("model*"))]
     lists = (path for name in _LISTS for path in getattr(options, name))
     return [__version__, form, flags, *map(stamp, [*model, *lists])]

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 from transformers.utils import cached_file
 
+from ..bundled import located
 from ..errors import GujiNerError
 from ..modeling import RobertaForBMESTagging
 from ..outputs import replacing_model, require_empty
@@ -41,6 +42,7 @@ class _Graph(nn.Module):
 def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
     if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
         raise GujiNerError("exporting needs the extra onnx: pip install 'guji-ner[onnx]'")
+    name = located(name)
     if Path(name).resolve() == output.resolve():
         raise GujiNerError("an exported model cannot be trained, so give it a folder of its own")
     require_empty(output, overwrite)

@@ -8,6 +8,7 @@ from typing import Any
 from transformers import AutoTokenizer, pipeline
 from transformers.utils import logging as transformers_logging
 
+from ..bundled import located
 from ..errors import GujiNerError, explained
 from ..modeling import RobertaForBMESTagging
 from ..routing import TASK
@@ -24,15 +25,20 @@ def quietly() -> Iterator[None]:
         transformers_logging.set_verbosity(verbosity)
 
 
-def load_pipeline(name: str, device: str | None = None) -> Any:
-    """A folder or Hub repository, run by the installed code and never by its own."""
+def load_model(name: str) -> tuple[Any, Any]:
+    """A model and its tokenizer, run by the installed code and never by its own."""
+    name = located(name)
     if Path(name).is_dir() and not Path(name, "config.json").is_file():
         raise GujiNerError(f"{name} holds no model (no config.json); did its training finish?")
     advice = "--model takes a folder written by `guji-ner train`, or its name on the Hub"
     with explained(f"cannot load the model {name}", advice), quietly():
         require_folder_or_repository(name)
         model = RobertaForBMESTagging.from_pretrained(name)
-        tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def load_pipeline(name: str, device: str | None = None) -> Any:
+    model, tokenizer = load_model(name)
     with explained(f"cannot use the device {device}"):
         chosen = int(device) if device and device.lstrip("-").isdigit() else device
         return pipeline(TASK, model=model, tokenizer=tokenizer, device=chosen)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..bundled import located
 from ..characters import CharacterIds
 from ..corpus.marking import Declared
 from ..corpus.type_map import TypeMap
@@ -111,7 +112,7 @@ def _named_checkpoint(value: Any) -> Path | None:
 
 
 def _new_model(plan: Plan) -> tuple[Any, Any]:
-    backbone, settings = plan.backbone, plan.settings
+    backbone, settings = located(plan.backbone), plan.settings
     advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
     with explained(f"cannot load the backbone {backbone}", advice), quietly():
         require_folder_or_repository(backbone)

@@ -13,6 +13,7 @@ from typing import Any
 from transformers import set_seed
 
 from .. import __version__
+from ..bundled import located
 from ..characters import CharacterIds
 from ..corpus.document import Document
 from ..evaluation.scores import running_text
@@ -59,7 +60,7 @@ class Run:
             raise FloatingPointError("the model's weights are not finite: its training diverged")
         return Training(
             backbone=plan.backbone_name(),
-            backbone_is_local=Path(plan.backbone).is_dir(),
+            backbone_is_local=Path(located(plan.backbone)).is_dir(),
             data=data,
             settings=self._settings | {"fp16": arguments.fp16, "bf16": arguments.bf16},
             kept_epoch=round(kept or trainer.state.epoch or 0, 2),

@@ -1,0 +1,69 @@
+"""The model that comes with the package, as someone with no model of their own meets it."""
+
+import json
+
+import pytest
+from helpers import SAMPLE, python, triples, write
+from huggingface_hub import ModelCard
+
+import guji_ner
+from guji_ner.bundled import FOLDER
+
+
+def names(documents):
+    return [(d.text[s.start : s.end], s.label) for d in documents for s in d.spans]
+
+
+def test_it_is_the_default_of_the_command(tmp_path):
+    found = python("-m", "guji_ner", "tag", "--text", "蘇軾謫黃州", cwd=tmp_path)
+    assert triples(json.loads(found.stdout)["spans"]) == [(0, 2, "NR"), (3, 5, "NS")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "元豐三年，蘇軾謫黃州。王安石卒於江寧。",
+        "元豐三年。蘇軾謫黃州。王安石卒於江寧。",
+        "元豐三年蘇軾謫黃州王安石卒於江寧",
+        "元丰三年，苏轼谪黄州。王安石卒于江宁。",
+    ],
+)
+def test_it_reads_both_scripts_however_punctuated(text):
+    found = [(len(name), label) for name, label in names(guji_ner.tag(text))]
+    assert found == [(4, "T"), (2, "NR"), (2, "NS"), (3, "NR"), (2, "NS")]
+
+
+def test_its_pipeline_takes_options():
+    ner = guji_ner.load(force_names={"謫": "T"}, ignore_labels=["O", "NS"])
+    assert triples(ner("蘇軾謫黃州")) == [(0, 2, "NR"), (2, 3, "T")]
+
+
+def test_fine_tuning_starts_from_what_it_knows(tmp_path):
+    scores = guji_ner.train(SAMPLE, tmp_path, dev=SAMPLE, backbone="bundled", max_steps=1)
+    assert scores["f1"] > 0.6
+    assert ModelCard.load(tmp_path / "README.md").data.base_model is None  # it is not on the Hub
+
+
+def test_every_command_knows_its_name(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bundled").mkdir()
+    text = write(tmp_path / "book.txt", "蘇軾謫黃州")
+    assert "黃州" in cli("tag", text, "--model", "bundled").out
+    found = cli("check", SAMPLE, "--vocabulary", "bundled", "--json")
+    assert json.loads(found.out)["coverage"]["missing"] == []
+    cli("export", "bundled", "--int8", "--output", "quick")
+    assert names(guji_ner.tag("蘇軾謫黃州", "quick")) == [("蘇軾", "NR"), ("黃州", "NS")]
+    assert ModelCard.load("quick/README.md").data.license == "cc-by-sa-4.0"
+
+
+def test_a_model_in_a_folder_of_that_name_wins_only_when_named(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bundled").symlink_to(trained)
+    widths = [guji_ner.load(*name).model.classifier.in_features for name in ((), ["bundled"])]
+    assert widths == [256, 32]
+
+
+def test_it_is_small_and_credits_its_sources():
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 15_000_000
+    card = ModelCard.load(FOLDER / "README.md").text
+    assert all(source in card for source in ("Dharma Drum", "CBETA", "Kyoto", "CC BY-SA"))
