@@ -15,6 +15,7 @@ from opencc import OpenCC
 
 from guji_ner import Document, load, read, score, tag
 from guji_ner.corpus.punctuation import unpunctuated
+from guji_ner.corpus.type_map import TypeMap
 from guji_ner.evaluation.report import percent, table
 
 _TO_SIMPLIFIED = OpenCC("t2s")
@@ -35,13 +36,6 @@ EDITIONS: dict[str, Callable[[Document], Document]] = {
 }
 
 
-def only(types: str, documents: list[Document]) -> list[Document]:
-    return [
-        replace(d, spans=tuple(span for span in d.spans if span.label in types.split()))
-        for d in documents
-    ]
-
-
 def figures(data: Path, models: Mapping[str, str]) -> str:
     texts = {"dila_dev": (labelled(data / "open/dila_dev.jsonl.gz"), "NR NS T")}
     if (histories := data / "evahan2025/B_dev.txt").exists():
@@ -49,9 +43,10 @@ def figures(data: Path, models: Mapping[str, str]) -> str:
     pipelines = {name: load(model) for name, model in models.items()}
     rows = []
     for text, (documents, types) in texts.items():
+        kept = TypeMap(keep=types.split()).changed
+        golds = [[kept(change(d)) for d in documents] for change in EDITIONS.values()]
         for name, ner in pipelines.items():
-            golds = [list(map(change, documents)) for change in EDITIONS.values()]
-            scores = (score(only(types, gold), only(types, tag(gold, ner))) for gold in golds)
+            scores = (score(gold, list(map(kept, tag(gold, ner)))) for gold in golds)
             rows.append([text, name, *(percent(each["f1"]) for each in scores)])
     return table(["Text", "Model", *EDITIONS], rows, text_columns=2)
 
