@@ -22,6 +22,12 @@ def test_the_head_learns_faster_than_the_encoder(backbone, tmp_path):
     )
 
 
+def test_a_step_whose_sentence_was_read_with_an_earlier_one_does_no_harm(backbone, tmp_path):
+    alone = {"per_device_train_batch_size": 1, "drop_punctuation": 1, "max_steps": 12}
+    train(SAMPLE, tmp_path, backbone=backbone, dev_fraction=0, **alone)
+    assert all(each.isfinite().all() for each in load_file(tmp_path / "model.safetensors").values())
+
+
 def test_joined_sentences_go_in_smaller_batches_unless_told():
     def batch(context, **overrides):
         return resolve("default", overrides, ["NR"], context)[1]["per_device_train_batch_size"]

@@ -4,6 +4,7 @@ import pytest
 from helpers import SAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
+from torch.utils.data import DataLoader
 
 from guji_ner import GujiNerError, RobertaForBMESTaggingConfig, character_tokenizer
 from guji_ner.characters import CharacterIds, visible
@@ -65,19 +66,34 @@ def test_context_joins_whole_sentences_and_loses_nothing(block, window):
 
 def test_punctuation_is_dropped_from_other_sentences_in_each_epoch(backbone):
     examples = examples_of(backbone, [Document("「至黃，州。」", (Span(2, 5, "NS"),))] * 200, 0.3)
-    first, again, second = (examples.draw(0, epoch) for epoch in (0, 0, 1))
+    first, again, second = (list(examples.draw(0, epoch)) for epoch in (0, 0, 1))
     assert first == again != second
-    assert sorted(row % 200 for row in first) == list(range(200))
-    labels = Counter(tuple(examples[row]["labels"][1:-1]) for row in first if row % 200 < 198)
+    labels = Counter(tuple(examples[row]["labels"][1:-1]) for row, *_ in first[:-1])
     assert set(labels) == {(0, 0, 1, 2, 3, 0, 0), (0, 1, 3) * 3}
-    assert 40 < labels[(0, 1, 3) * 3] < 80
+    assert 0.2 < labels[(0, 1, 3) * 3] / labels.total() < 0.4
+
+
+@pytest.mark.parametrize("share", [0.3, 1.0])
+def test_an_epoch_reads_each_sentence_once_in_as_many_steps_whatever_runs_on(backbone, share):
+    pieces = [
+        Document("之" * (n % 40) + "蜀。", (Span(n % 40, n % 40 + 1, "NS"),)) for n in range(320)
+    ]
+    examples = examples_of(backbone, pieces, share)
+    for epoch in range(3):
+        sampler = LengthSampler(examples, 8, 1, seed=0, epoch=lambda e=epoch: e)
+        batches = list(DataLoader(examples, 8, sampler=sampler, collate_fn=examples.collate))
+        assert len(batches) == 40
+        assert sum((batch["labels"] == 4).sum() for batch in batches) == 320
+        read = sum(batch["attention_mask"].sum() for batch in batches)
+        assert sum(batch["input_ids"].numel() for batch in batches) < 1.1 * read
 
 
 def test_a_bare_sentence_runs_on_within_the_window_and_its_marked_types(backbone):
     pieces = [Document("之" * length + "。") for length in (100, 28, 1, 2)]
     pieces += [Document("之" * 4, extra={"marked_types": []})] * 2
     examples = examples_of(backbone, pieces, 1.0)
-    assert [length - 2 for length in examples.draw(0, 0).values()] == [128, 31, 3, 2, 8, 4]
+    assert [len(examples[row]["labels"]) - 2 for row in range(6, 12)] == [128, 31, 3, 2, 8, 4]
+    assert list(examples.draw(0, 0)) == [[6, FILLER], [8, FILLER], [10, FILLER]]
 
 
 def test_a_broken_run_is_not_taught(backbone):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ from ..corpus.punctuation import unpunctuated
 from ..tags import IGNORED
 
 FILLER = -1
-"""The index of an empty sentence, which evens out the processes' last batch and adds no loss."""
+"""The index of an empty sentence, which holds a place in a batch and adds no loss."""
 
 _BATCHES_SORTED_TOGETHER = 50
 _RUN_ON = 3  # sentences
@@ -55,12 +56,22 @@ class Examples(Dataset[Example]):
     def __getitem__(self, index: int) -> Example:
         return self.rows[index]
 
-    def draw(self, seed: int, epoch: int) -> dict[int, int]:
-        """An index for each sentence, and its length."""
+    def __getitems__(self, indices: list[int]) -> list[Example]:
+        return [self[index] for index in indices if index != FILLER] or [self[FILLER]]
+
+    def draw(self, seed: int, epoch: int) -> Iterator[list[int]]:
+        """Rows that hold each sentence once. A row has a filler for each one that it runs into,
+        so that every epoch has the same number of steps.
+        """
         generator = random.Random(f"rows/{seed}/{epoch}")
-        bare = (generator.random() < self.drop_punctuation for _ in range(self.size))
-        rows = [index + self.size * dropped for index, dropped in enumerate(bare)]
-        return {row: len(self.rows[row]["input_ids"]) for row in rows}
+        first = 0
+        while first < self.size:
+            if generator.random() < self.drop_punctuation:
+                row, stop = self.size + first, self.runs[first].stop
+            else:
+                row, stop = first, first + 1
+            yield [row, *[FILLER] * (stop - first - 1)]
+            first = stop
 
     def collate(self, batch: list[Example]) -> dict[str, Tensor]:
         return {
@@ -121,14 +132,19 @@ class LengthSampler(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         generator = random.Random(f"{self.seed}/{self.epoch()}")
-        lengths = self.examples.draw(self.seed, self.epoch())
-        order = generator.sample(list(lengths), len(lengths))
+        drawn = list(self.examples.draw(self.seed, self.epoch()))
+        generator.shuffle(drawn)
+        order = [
+            (len(self.examples[indices[0]]["input_ids"]), index)
+            for indices in drawn
+            for index in indices
+        ]
         size = self.per_update
         remainder, order = order[: len(order) % size], order[len(order) % size :]
         batches = []
         for start in range(0, len(order), pool_size := size * _BATCHES_SORTED_TOGETHER):
-            pool = sorted(order[start : start + pool_size], key=lengths.__getitem__)
+            pool = sorted(order[start : start + pool_size], key=itemgetter(0))
             batches += [pool[at : at + size] for at in range(0, len(pool), size)]
         generator.shuffle(batches)
-        batches += [remainder, [FILLER] * self.fillers]
-        return (index for batch in batches for index in batch)
+        yield from (index for batch in [*batches, remainder] for _, index in batch)
+        yield from [FILLER] * self.fillers
