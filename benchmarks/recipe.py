@@ -26,7 +26,7 @@ from guji_ner.evaluation.report import percent, table
 from guji_ner.evaluation.scores import running_spans, running_text
 from guji_ner.hub.loading import load_pipeline
 from guji_ner.studies.results import Row, append_rows, read_rows
-from guji_ner.studies.statistics import Estimate, bootstrap, mean
+from guji_ner.studies.statistics import DRAWS, Estimate, bootstrap, mean
 from guji_ner.training.data import cut
 from guji_ner.training.settings import resolve
 
@@ -69,6 +69,12 @@ def estimate(rows: Sequence[Row]) -> Estimate:
     return mean([bootstrap([row | {"seed": 0}]) for row in rows])
 
 
+def unseen_recall(row: Row) -> Estimate:
+    recall, names = row["unseen"]["recall"], row["unseen"]["gold"]
+    generator = np.random.default_rng(SETS.index(row["dataset"]))
+    return Estimate(recall, generator.binomial(names, recall, DRAWS) / names)
+
+
 def with_interval(figure: Estimate, sign: str = "") -> str:
     value, low, high = (f"{100 * each:{sign}.2f}" for each in (figure.value, *figure.interval()))
     return f"{value} ({low} to {high})"
@@ -95,18 +101,28 @@ def report() -> str:
         return with_interval(estimate(rows).minus(before), "+")
 
     def line(name: str, rows: Sequence[Row]) -> list[str]:
-        unseen = np.mean([row["unseen"]["recall"] for row in rows])
-        bare = np.mean([row.get("unpunctuated_f1", np.nan) for row in rows])
+        bare, error = (
+            np.mean([row.get(key, np.nan) for row in rows])
+            for key in ("unpunctuated_f1", "calibration_error")
+        )
         sets = ", ".join(row["dataset"] for row in rows)
         figures = [with_interval(estimate(rows)), rows[0]["against"] or "", gain(rows)]
-        return [name, sets, *figures, percent(unseen), "" if np.isnan(bare) else percent(bare)]
+        figures.append(with_interval(mean([unseen_recall(row) for row in rows])))
+        figures += [
+            "" if np.isnan(bare) else percent(bare),
+            "" if np.isnan(error) else f"{error:.3f}",
+        ]
+        return [name, sets, *figures]
 
     heads = ["Run", "Sets", "F1", "Against", "Gain", "Unseen recall", "Unpunctuated F1"]
+    heads.append("Calibration error")
     listed = {name: sorted(own.values(), key=lambda r: r["dataset"]) for name, own in runs.items()}
     parts = [
         "# Recipes",
         "Written by `benchmarks/recipe.py`. Intervals are 95%, from a bootstrap over sentences "
-        "that is paired for gains. They leave out the seed's share of the noise.",
+        "that is paired for gains. They leave out the seed's share of the noise, and those of "
+        "unseen recall take mentions as independent. Runs with `--dev-fraction 0` are not "
+        "calibrated.",
         "## Means over the sets",
         table(heads, [line(name, rows) for name, rows in listed.items()]),
         "## Each set",
