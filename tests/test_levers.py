@@ -36,6 +36,22 @@ def test_joined_sentences_go_in_smaller_batches_unless_told():
 
 
 @pytest.mark.parametrize(
+    ("overrides", "encoder", "head"),
+    [
+        ({}, 5e-5, 2e-3),
+        ({"encoder_layers": None}, 5e-5, 2e-3),
+        ({"encoder_layers": 7}, 5e-5, 2e-3),
+        ({"encoder_layers": 6}, 1e-4, 2e-3),
+        ({"encoder_layers": 4, "learning_rate": 3e-5, "head_rate": 2}, 3e-5, 6e-5),
+    ],
+)
+def test_a_backbone_cut_short_learns_faster_unless_told(overrides, encoder, head):
+    settings, arguments = resolve("default", overrides, ["NR"])
+    rate = arguments["learning_rate"]
+    assert (rate, rate * settings.head_rate) == pytest.approx((encoder, head))
+
+
+@pytest.mark.parametrize(
     ("name", "value"),
     [("drop_punctuation", 1.5), ("head_rate", 0), ("head_rate", float("nan"))],
 )

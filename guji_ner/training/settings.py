@@ -1,5 +1,6 @@
 """What a run is asked to do: a recipe, overridden by the caller. Importing this needs no torch."""
 
+import math
 import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -74,7 +75,7 @@ class Settings:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
         if not 0 <= self.drop_punctuation <= 1:
             raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
-        if not 0 < self.head_rate < float("inf"):
+        if not 0 < self.head_rate < math.inf:
             raise GujiNerError(f"head_rate must be more than 0, not {self.head_rate}")
         for name in ("window", "encoder_layers"):
             if (value := getattr(self, name)) is not None and value < 1:
@@ -91,8 +92,13 @@ def resolve(
     if recipe not in RECIPES:
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     chosen = dict(RECIPES[recipe])
+    layers = overrides.get("encoder_layers") or math.inf
     for case in chosen.pop("cases", ()):
-        if set(types) <= set(case.get("types", types)) and case.get("context", context) == context:
+        if (
+            set(types) <= set(case.get("types", types))
+            and case.get("context", context) == context
+            and layers <= case.get("cut_to_at_most", layers)
+        ):
             chosen |= case["settings"]
     return split({**chosen, **overrides})
 
