@@ -60,7 +60,6 @@ def main() -> None:
     parser.add_argument("--encoder-layers", type=int, default=12)
     parser.add_argument("--every", type=int, default=1, help="use every Nth sentence")
     parser.add_argument("--whole", action="store_true")
-    parser.add_argument("--keep-punctuation", action="store_true", help="same text on both sides")
     parser.add_argument("--bf16", action="store_true", help="on both sides")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
@@ -73,8 +72,6 @@ def main() -> None:
     ours: dict[str, Any] = both | {"backbone": backbone, "encoder_layers": layers}
     if not options.whole:
         ours |= ONE_EPOCH | {"dev_fraction": 0}
-    if options.keep_punctuation:
-        ours["drop_punctuation"] = 0
     with tempfile.TemporaryDirectory() as output:
         sides = {
             "stock": lambda: stock(sentences, backbone, layers, output, **theirs),
