@@ -13,11 +13,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from guji_ner.corpus.document import Document, read_tags
-from guji_ner.corpus.formats import read_labelled
-from guji_ner.corpus.punctuation import unpunctuated
+from guji_ner.documents.document import Document, read_tags
+from guji_ner.documents.punctuation import unpunctuated
 from guji_ner.evaluation.report import percent, table
 from guji_ner.evaluation.scores import running_spans, running_text, score
+from guji_ner.formats import read_labelled
 
 TAG = """
 import json, sys

@@ -20,10 +20,10 @@ import numpy as np
 from guji_ner import Document, Span, score, tag
 from guji_ner.characters import visible
 from guji_ner.cli.main import main as guji_ner
-from guji_ner.corpus.formats import read_labelled
-from guji_ner.corpus.punctuation import unpunctuated
+from guji_ner.documents.punctuation import unpunctuated
 from guji_ner.evaluation.report import percent, table
 from guji_ner.evaluation.scores import running_spans, running_text
+from guji_ner.formats import read_labelled
 from guji_ner.hub.loading import load_pipeline
 from guji_ner.studies.results import Row, append_rows, read_rows
 from guji_ner.studies.statistics import DRAWS, Estimate, bootstrap, mean

@@ -19,8 +19,8 @@ from transformers import AutoTokenizer, BertConfig, BertModel, set_seed
 
 from guji_ner import Document, train
 from guji_ner.characters import visible
-from guji_ner.corpus.punctuation import unpunctuated
-from guji_ner.corpus.source import load
+from guji_ner.documents.punctuation import unpunctuated
+from guji_ner.documents.source import load
 from guji_ner.evaluation.report import table
 from guji_ner.hub.loading import load_pipeline
 

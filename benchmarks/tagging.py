@@ -16,7 +16,7 @@ from timing import medians
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 from guji_ner.characters import visible
-from guji_ner.corpus.source import load
+from guji_ner.documents.source import load
 from guji_ner.evaluation.report import table
 from guji_ner.hub.loading import load_pipeline
 from guji_ner.windows import CLOSING_MARKS, SENTENCE_ENDS, sentences

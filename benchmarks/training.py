@@ -26,10 +26,10 @@ from transformers import (
 
 from guji_ner import Document, character_tokenizer, train
 from guji_ner.characters import position_starts
-from guji_ner.corpus.document import entity_types, tag_sequence
-from guji_ner.corpus.formats import read_labelled
+from guji_ner.documents.document import entity_types, tag_sequence
 from guji_ner.evaluation.report import table
-from guji_ner.hub.loading import quietly
+from guji_ner.formats import read_labelled
+from guji_ner.hub.loading import hide_load_report
 from guji_ner.tags import IGNORED, tag_names
 
 ONE_EPOCH = {"num_train_epochs": 1, "save_strategy": "no"}
@@ -44,7 +44,7 @@ def stock(
     for sentence in sentences:
         labels = map(tags.index, tag_sequence(sentence, position_starts(sentence.text)))
         rows.append({**tokenizer(sentence.text), "labels": [IGNORED, *labels, IGNORED]})
-    with quietly(), redirect_stdout(sys.stderr):
+    with hide_load_report(), redirect_stdout(sys.stderr):
         model = AutoModelForTokenClassification.from_pretrained(
             backbone, num_labels=len(tags), num_hidden_layers=layers
         )

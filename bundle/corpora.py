@@ -14,7 +14,7 @@ from treebank import passages
 
 from guji_ner import Document, Span
 from guji_ner.characters import visible
-from guji_ner.corpus.punctuation import unpunctuated
+from guji_ner.documents.punctuation import unpunctuated
 from guji_ner.training.data import cut_by_rule
 from guji_ner.training.settings import Settings
 

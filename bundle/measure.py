@@ -14,8 +14,8 @@ from corpora import labelled, with_stops_only
 from opencc import OpenCC
 
 from guji_ner import Document, load, read, score, tag
-from guji_ner.corpus.punctuation import unpunctuated
-from guji_ner.corpus.type_map import TypeMap
+from guji_ner.documents.punctuation import unpunctuated
+from guji_ner.documents.type_map import TypeMap
 from guji_ner.evaluation.report import percent, table
 
 _TO_SIMPLIFIED = OpenCC("t2s")

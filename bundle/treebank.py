@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from guji_ner import Document, Span
-from guji_ner.corpus.marking import KEY
+from guji_ner.documents.marking import KEY
 
 _CLAUSES = 20  # in one passage
 _TITLE = re.compile("皇?[帝后]|[王公侯君宗氏]")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import check, load, read, score, show, tag, write
     from .configuration import RobertaForBMESTaggingConfig
-    from .corpus.document import Document, Span
+    from .documents.document import Document, Span
     from .errors import GujiNerError
     from .evaluation.metric import EntityMetric
     from .hub.tokenizer import character_tokenizer
@@ -34,7 +34,7 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(("check", "load", "read", "score", "show", "tag", "write"), "api"),
-    **dict.fromkeys(("Document", "Span"), "corpus.document"),
+    **dict.fromkeys(("Document", "Span"), "documents.document"),
     "EntityMetric": "evaluation.metric",
     "GujiNerError": "errors",
     "RobertaForBMESTagging": "modeling",

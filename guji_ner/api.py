@@ -6,15 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from . import bundled
-from .corpus import formats
-from .corpus.document import Document, Span
-from .corpus.folders import find_files
-from .corpus.highlight.notebook import snippet
-from .corpus.passages import passages
+from . import bundled, formats
+from .documents.document import Document, Span
+from .documents.passages import passages
 from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
+from .formats.folders import find_files
+from .views.notebook import snippet
 
 StrPath = str | os.PathLike[str]
 

@@ -9,7 +9,7 @@ class GujiNerError(ValueError):
 
 
 @contextmanager
-def explained(what: str, advice: str = "") -> Iterator[None]:
+def as_user_error(what: str, advice: str = "") -> Iterator[None]:
     """Turn the many failures of a library's loader or client into one line that says what to do."""
     try:
         yield

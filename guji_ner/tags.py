@@ -13,7 +13,7 @@ DECODINGS = ("constrained", "greedy", "unconstrained")
 _RUN = re.compile("S|[BM]M*E?|E")
 
 
-class Run(NamedTuple):
+class TagRun(NamedTuple):
     """Consecutive tags that try to form one entity. It is one only if `whole`."""
 
     start: int
@@ -41,8 +41,8 @@ def write_tags(length: int, entities: Iterable[tuple[int, int, str]]) -> list[st
     return tags
 
 
-def read_runs(tags: Sequence[str]) -> Iterator[Run]:
+def read_runs(tags: Sequence[str]) -> Iterator[TagRun]:
     for match in _RUN.finditer("".join(tag[0] for tag in tags)):
         start, end = match.span()
         path = [OUTSIDE, *tags[start:end], OUTSIDE]
-        yield Run(start, end, tags[start][2:], all(map(may_follow, path, path[1:])))
+        yield TagRun(start, end, tags[start][2:], all(map(may_follow, path, path[1:])))

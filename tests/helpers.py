@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
-from guji_ner.corpus.document import Span
-from guji_ner.corpus.passages import passages, with_entities
+from guji_ner.documents.document import Span
+from guji_ner.documents.passages import passages, with_entities
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "sample.jsonl"

@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from helpers import ADDED
 
-from guji_ner.corpus.formats import read_labelled
 from guji_ner.evaluation.scores import running_spans
+from guji_ner.formats import read_labelled
 from guji_ner.training.data import cut
 from guji_ner.windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 

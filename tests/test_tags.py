@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guji_ner.tags import Run, may_follow, read_runs, tag_names, write_tags
+from guji_ner.tags import TagRun, may_follow, read_runs, tag_names, write_tags
 
 GRAMMAR = """
      O B-X M-X E-X S-X B-Y M-Y E-Y S-Y
@@ -27,13 +27,13 @@ def test_the_grammar_is_the_written_table():
 def test_touching_entities_stay_apart_and_broken_runs_are_marked():
     tags = ["S-X", "S-X", "M-X", "E-X", "B-X", "B-X", "E-X", "B-X", "E-Y", "O", "B-X", "M-X"]
     assert list(read_runs(tags)) == [
-        Run(0, 1, "X", True),
-        Run(1, 2, "X", True),
-        Run(2, 4, "X", False),
-        Run(4, 5, "X", False),
-        Run(5, 7, "X", True),
-        Run(7, 9, "X", False),
-        Run(10, 12, "X", False),
+        TagRun(0, 1, "X", True),
+        TagRun(1, 2, "X", True),
+        TagRun(2, 4, "X", False),
+        TagRun(4, 5, "X", False),
+        TagRun(5, 7, "X", True),
+        TagRun(7, 9, "X", False),
+        TagRun(10, 12, "X", False),
     ]
 
 
@@ -42,4 +42,4 @@ def test_entities_survive_being_tags(steps):
     entities, at = [], 0
     for gap, length, label in steps:
         entities.append((at + gap, at := at + gap + length, label))
-    assert list(read_runs(write_tags(at, entities))) == [Run(*e, True) for e in entities]
+    assert list(read_runs(write_tags(at, entities))) == [TagRun(*e, True) for e in entities]

@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import chain, starmap
 from pathlib import Path
 
-from ..corpus import formats
-from ..corpus.document import Document
-from ..corpus.folders import find_files
-from ..corpus.formats.tei_writer import CANNOT_JOIN
-from ..corpus.source import suffix
+from .. import formats
+from ..documents.document import Document
+from ..documents.source import suffix
 from ..errors import GujiNerError
-from ..outputs import check_writable
+from ..formats.folders import find_files
+from ..formats.tei_writer import CANNOT_JOIN
+from ..system.outputs import check_writable
 from .options import add_input, add_output, add_type_flags
 
 logger = logging.getLogger(__name__)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..bundled import located
-from ..corpus.folders import find_files
-from ..corpus.formats import LABELLED, read_labelled
-from ..corpus.source import load
-from ..corpus.variants import coverage
-from ..errors import explained
+from ..documents.source import load
+from ..documents.variants import coverage
+from ..errors import as_user_error
 from ..evaluation.audit import audit, audit_report
 from ..evaluation.scores import running_text
-from ..outputs import output_file
+from ..formats import LABELLED, read_labelled
+from ..formats.folders import find_files
+from ..system.outputs import output_file
 from .batch import Reading
 from .options import add_input, add_output, add_type_flags, type_map
 
@@ -59,7 +59,7 @@ def _coverage(name: str, text: str) -> dict[str, Any]:
     from ..hub.loading import require_folder_or_repository
     from ..hub.tokenizer import character_tokenizer, count_characters
 
-    with explained(f"cannot load the vocabulary of {name}"):
+    with as_user_error(f"cannot load the vocabulary of {name}"):
         require_folder_or_repository(name)
         tokenizer = character_tokenizer(located(name))
     return coverage(tokenizer.get_vocab(), count_characters(tokenizer, text))

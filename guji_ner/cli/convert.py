@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..corpus import formats
-from ..corpus.document import Document
+from .. import formats
+from ..documents.document import Document
 from . import batch
 from .options import type_map
 

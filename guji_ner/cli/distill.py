@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..corpus.formats import LABELLED
-from ..corpus.marking import declare
+from ..documents.marking import declare
 from ..errors import GujiNerError
+from ..formats import LABELLED
 from .options import add_input, add_type_flags, type_map
 from .train import add_run_flags, add_settings, marked_types, overrides
 

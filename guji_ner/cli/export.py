@@ -12,6 +12,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..hub.export import export
+    from ..export.onnx import export
 
     export(options.model, options.output, int8=options.int8, overwrite=options.overwrite)

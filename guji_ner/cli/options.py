@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..corpus.type_map import TypeMap
+from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 
 

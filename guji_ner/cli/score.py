@@ -4,14 +4,14 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..corpus.document import Document, warn_of_broken_runs
-from ..corpus.folders import find_files
-from ..corpus.formats import LABELLED, read_labelled
+from ..documents.document import Document, warn_of_broken_runs
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse, total
 from ..evaluation.comparison import comparison_page
 from ..evaluation.report import analysis_report
-from ..outputs import output_file
+from ..formats import LABELLED, read_labelled
+from ..formats.folders import find_files
+from ..system.outputs import output_file
 from .options import add_input, add_output, add_type_flags, type_map
 
 

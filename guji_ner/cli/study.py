@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import GujiNerError
-from ..outputs import output_file
 from ..studies.grids import GRIDS, Grid
 from ..studies.outcome import outcomes
 from ..studies.report import markdown
 from ..studies.results import read_rows, results_path
+from ..system.outputs import output_file
 from .options import type_map
 from .train import add_training_flags, overrides
 

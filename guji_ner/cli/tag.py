@@ -6,15 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .. import __version__, bundled
-from ..corpus import formats
-from ..corpus.document import Document
-from ..corpus.name_lists import read_names, with_known_types
-from ..errors import GujiNerError, explained
-from ..processes import Team
+from .. import __version__, bundled, formats
+from ..documents.document import Document
+from ..documents.name_lists import read_names, with_known_types
+from ..errors import GujiNerError, as_user_error
+from ..jobs.journal import stamp
+from ..system.processes import Processes
 from ..tags import DECODINGS
 from . import batch
-from .journal import stamp
 from .options import type_map, words
 from .sharing import tag_files
 
@@ -55,7 +54,7 @@ def run(options: Namespace) -> None:
         raise GujiNerError("--text is not UTF-8; check the terminal's encoding")
     types = type_map(options)
     lists = {name: read_names(getattr(options, name), options.encoding) for name in _LISTS}
-    team = Team()
+    processes = Processes()
 
     @cache
     def model() -> Any:  # not before the first input has been read: a refusal should be quick
@@ -64,7 +63,7 @@ def run(options: Namespace) -> None:
         from ..names import NameList
         from ..tagging import Tagger
 
-        ner = load_pipeline(options.model, options.device or team.device)
+        ner = load_pipeline(options.model, options.device or processes.device)
         known, ids = ner.model.config.entity_types, CharacterIds(ner.tokenizer)
         types.check(known)
         choices = {
@@ -73,9 +72,9 @@ def run(options: Namespace) -> None:
             "decoding": options.decoding,
             "alternatives": options.alternatives,
         }
-        with explained("bad options"):
+        with as_user_error("bad options"):
             Tagger(ner.model, ids, **choices)
-        return ner, choices | {"threshold": options.threshold, "show_progress": team.rank == 0}
+        return ner, choices | {"threshold": options.threshold, "show_progress": processes.rank == 0}
 
     def tag(documents: list[Document]) -> Iterator[Document]:
         ner, choices = model()
@@ -85,8 +84,8 @@ def run(options: Namespace) -> None:
 
     if options.inputs:
         job = batch.Job(options, keep_layout=True)
-        tag_files(job, tag, types.changed, team, _request(options, job.form))
-    elif team.rank == 0:
+        tag_files(job, tag, types.changed, processes, _request(options, job.form))
+    elif processes.rank == 0:
         tagged = map(types.changed, tag([Document(options.text, source="text")]))
         formats.write(tagged, batch.output_format(options), options.output, options.overwrite)
 

@@ -7,9 +7,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from ..corpus.formats import LABELLED
 from ..errors import GujiNerError
 from ..evaluation.report import score_report
+from ..formats import LABELLED
 from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
 from .options import add_input, add_type_flags, type_map, words
 

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from ..characters import CharacterIds, position_starts
-from ..corpus.document import Document
-from ..corpus.punctuation import unpunctuated
+from ..documents.document import Document
+from ..documents.punctuation import unpunctuated
 from ..modeling import tags_that_fit
 from ..training.batching import Examples
 from ..training.trainer import TaggingTrainer

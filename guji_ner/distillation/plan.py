@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.document import Document, entity_types
-from ..corpus.folders import find_files
-from ..corpus.formats import read_file, require_text
-from ..corpus.marking import KEY, marked_types
-from ..corpus.passages import passages
-from ..corpus.type_map import TypeMap
+from ..documents.document import Document, entity_types
+from ..documents.marking import KEY, marked_types
+from ..documents.passages import passages
+from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.predictions import predict
+from ..formats import read_file, require_text
+from ..formats.folders import find_files
 from ..training.data import cut_by_rule, hold_out, source_names
 from ..training.plan import Plan, data_seed
 from ..training.settings import split

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from ..characters import CharacterIds, visible
-from ..corpus.document import Document
-from ..corpus.marking import only_marked
-from ..corpus.type_map import TypeMap
+from ..documents.document import Document
+from ..documents.marking import only_marked
+from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.predictions import predict
 from ..evaluation.scores import running_text, score
 from ..hub.card import Training
 from ..hub.loading import load_pipeline
-from ..processes import require_one
+from ..system.processes import require_one
 from ..training.folder import RunFolder
-from ..training.steps import Run, describe
+from ..training.steps import TrainingRun, describe
 from .lessons import Lessons, StudentTrainer
 from .plan import Corpora, make_plan
 from .student import Size, new_student
@@ -40,7 +40,7 @@ def distill(
         raise GujiNerError("the student needs a folder other than its teacher's")
     teacher = Teacher(load_pipeline(name, "cpu" if overrides.get("use_cpu") else None))
     plan, passages = make_plan(name, teacher, corpora, type_map, overrides)
-    run = Run(plan, folder, **asdict(size), teacher=teacher.fingerprint)
+    run = TrainingRun(plan, folder, **asdict(size), teacher=teacher.fingerprint)
     model, tokenizer = new_student(teacher, size, plan.settings, running_text(plan.sentences))
     ids = CharacterIds(tokenizer)
     data = describe(plan.sentences, ids, plan.dev_name)

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from ..batches import POOL, in_batches, padded, pools
 from ..characters import CharacterIds
 from ..decoding import Stretch
-from ..errors import explained
+from ..errors import as_user_error
 from ..tagging import Tagger
 
 _LEAST = -60.0  # a log probability; finite, so that gold labels can always overrule the teacher
@@ -49,7 +49,7 @@ class Teacher:
             ids = self.model.folding.cpu()[ids]
         if not self.model.config.exported:
             return self.model.get_input_embeddings().weight.detach().float().cpu()[ids]
-        with explained("cannot read an exported teacher", "pip install 'guji-ner[onnx]'"):
+        with as_user_error("cannot read an exported teacher", "pip install 'guji-ner[onnx]'"):
             import onnx
         weights = onnx.load(self.model.encoder.path).graph.initializer
         table = next(w for w in weights if w.name.endswith("word_embeddings.weight"))

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ..characters import position_starts
-from ..corpus.document import Document, Span, entity_names
+from ..documents.document import Document, Span, entity_names
 from ..tags import OUTSIDE
 from .scores import Scores, running_spans, running_text, score, summarise
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..characters import position_starts, visible
-from ..corpus.document import Document, covered, entity_names
+from ..documents.document import Document, covered, entity_names
 from ..tags import OUTSIDE
 from ..windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
 from .report import escape, percent, table

@@ -6,10 +6,10 @@ from dataclasses import replace
 from html import escape
 
 from ..characters import visible
-from ..corpus.document import Document
-from ..corpus.highlight.page import cuts, mark, render
-from ..corpus.inline import marked_up
-from ..corpus.passages import reference, span_reference
+from ..documents.document import Document
+from ..documents.inline import marked_up
+from ..documents.passages import reference, span_reference
+from ..views.page import cuts, mark, render
 from .report import percent
 from .scores import Scores, running_spans, running_text
 

@@ -7,8 +7,8 @@ import datasets
 import evaluate
 from seqeval.scheme import IOBES, Entities
 
-from ..corpus.formats.conll import parse_tag, with_inside
 from ..errors import GujiNerError
+from ..formats.conll import parse_tag, with_inside
 from ..tags import read_runs
 from .scores import Scores, summarise
 

@@ -9,8 +9,8 @@ from typing import Any
 from tqdm import tqdm
 
 from ..characters import CharacterIds, visible
-from ..corpus.document import BrokenRun, Document, Span, read_tags
-from ..corpus.passages import passages, with_entities
+from ..documents.document import BrokenRun, Document, Span, read_tags
+from ..documents.passages import passages, with_entities
 from ..tagging import Tagger, Tagging
 from ..tags import read_runs
 

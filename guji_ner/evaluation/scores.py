@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ..characters import position_starts, positions, visible
-from ..corpus.document import Document, Span, covered
+from ..documents.document import Document, Span, covered
 from ..errors import GujiNerError
 
 Scores = dict[str, Any]

@@ -9,13 +9,13 @@ from transformers import AutoTokenizer, pipeline
 from transformers.utils import logging as transformers_logging
 
 from ..bundled import located
-from ..errors import GujiNerError, explained
+from ..errors import GujiNerError, as_user_error
 from ..modeling import RobertaForBMESTagging
 from ..routing import TASK
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def hide_load_report() -> Iterator[None]:
     """Hide the table of unused checkpoint weights. Missing ones are an error anyway."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
@@ -31,7 +31,7 @@ def load_model(name: str) -> tuple[Any, Any]:
     if Path(name).is_dir() and not Path(name, "config.json").is_file():
         raise GujiNerError(f"{name} holds no model (no config.json); did its training finish?")
     advice = "--model takes a folder written by `guji-ner train`, or its name on the Hub"
-    with explained(f"cannot load the model {name}", advice), quietly():
+    with as_user_error(f"cannot load the model {name}", advice), hide_load_report():
         require_folder_or_repository(name)
         model = RobertaForBMESTagging.from_pretrained(name)
         return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -39,7 +39,7 @@ def load_model(name: str) -> tuple[Any, Any]:
 
 def load_pipeline(name: str, device: str | None = None) -> Any:
     model, tokenizer = load_model(name)
-    with explained(f"cannot use the device {device}"):
+    with as_user_error(f"cannot use the device {device}"):
         chosen = int(device) if device and device.lstrip("-").isdigit() else device
         return pipeline(TASK, model=model, tokenizer=tokenizer, device=chosen)
 

@@ -13,7 +13,7 @@ from huggingface_hub import CommitOperationAdd, HfApi, ModelCard, get_token
 from huggingface_hub.utils import validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
 
-from ..errors import GujiNerError, explained
+from ..errors import GujiNerError, as_user_error
 from ..runtime import GRAPH
 from .card import EXAMPLES, point_snippet_at
 
@@ -40,7 +40,7 @@ def files_to_publish(folder: Path) -> list[Path]:
         raise GujiNerError(f"{folder}: there is no such folder")
     if missing := [name for name in _REQUIRED if not (folder / name).is_file()]:
         raise GujiNerError(f"{folder} is not a whole model: it lacks {', '.join(missing)}")
-    with explained(f"{folder} is not a whole model"):
+    with as_user_error(f"{folder} is not a whole model"):
         code = [Path(name).name for name in get_relative_import_files(folder / "modeling.py")]
         exported = json.loads((folder / "config.json").read_bytes()).get("exported")
     wanted = (*_REQUIRED, *_OPTIONAL, *code, *([GRAPH] if exported else []))
@@ -66,13 +66,13 @@ def check_loads(folder: Path, files: list[Path]) -> None:
     if run.returncode:
         cause = (run.stderr.strip() or f"exit status {run.returncode}").splitlines()[-1]
         raise GujiNerError(f"{folder} does not load: {cause.replace(str(copy), str(folder))}")
-    with explained(f"{folder / CARD} is not a valid model card"):
+    with as_user_error(f"{folder / CARD} is not a valid model card"):
         ModelCard.load(folder / CARD)
 
 
 def publish(folder: Path, repo_id: str, *, private: bool, dry_run: bool) -> list[str]:
     """Lines for the user: the files that would go, or the commit's address."""
-    with explained(f"{repo_id!r} cannot name a repository"):
+    with as_user_error(f"{repo_id!r} cannot name a repository"):
         validate_repo_id(repo_id)
     files = files_to_publish(folder)
     if not dry_run and not get_token():
@@ -82,7 +82,9 @@ def publish(folder: Path, repo_id: str, *, private: bool, dry_run: bool) -> list
         return [f"{path.name}\t{path.stat().st_size} bytes" for path in files]
 
     api = HfApi()
-    with explained(f"cannot upload to {repo_id}", "Check the name and that the token may write"):
+    with as_user_error(
+        f"cannot upload to {repo_id}", "Check the name and that the token may write"
+    ):
         repo_id = api.create_repo(repo_id, private=private or None, exist_ok=True).repo_id
         # `private` is ignored for a repository that already exists.
         if private and api.model_info(repo_id).private is False:

@@ -14,16 +14,16 @@ from typing import Any
 from seqeval.metrics.sequence_labeling import get_entities
 
 from ..characters import position_starts
-from ..corpus.document import Document, tag_sequence
-from ..corpus.formats.conll import with_inside
-from ..corpus.marking import marked_types
+from ..documents.document import Document, tag_sequence
+from ..documents.marking import marked_types
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.predictions import predict
 from ..evaluation.report import percent
 from ..evaluation.scores import figures, score
+from ..formats.conll import with_inside
 from ..hub.loading import load_pipeline
-from ..processes import require_one
+from ..system.processes import require_one
 from ..training.arguments import METRICS
 from ..training.data import cut
 from ..training.folder import RunFolder

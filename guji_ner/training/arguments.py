@@ -9,8 +9,8 @@ from typing import Any
 import torch
 from transformers import TrainingArguments
 
-from ..errors import GujiNerError, explained
-from ..processes import require_all
+from ..errors import GujiNerError, as_user_error
+from ..system.processes import require_all
 
 METRICS = ("precision", "recall", "f1")
 _REFUSED = {
@@ -53,7 +53,7 @@ def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -
     }
     if not has_dev:
         values["eval_strategy"] = "no"
-    with explained("bad training arguments"):
+    with as_user_error("bad training arguments"):
         arguments = TrainingArguments(**values)
     for name in ("per_device_train_batch_size", "gradient_accumulation_steps"):
         if getattr(arguments, name) < 1:

@@ -11,9 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset, Sampler
 
 from ..characters import CharacterIds, position_starts, visible
-from ..corpus.document import Document, covered, tag_sequence
-from ..corpus.marking import marked_types
-from ..corpus.punctuation import unpunctuated
+from ..documents.document import Document, covered, tag_sequence
+from ..documents.marking import marked_types
+from ..documents.punctuation import unpunctuated
 from ..tags import IGNORED
 
 FILLER = -1

@@ -9,9 +9,9 @@ import numpy as np
 from tqdm import tqdm
 
 from ..characters import CharacterIds, visible
-from ..corpus.document import Document
-from ..corpus.marking import marked_types
 from ..decoding import Stretch
+from ..documents.document import Document
+from ..documents.marking import marked_types
 from ..evaluation.scores import running_spans
 from ..tagging import Tagger, decoded
 from ..tags import read_runs

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from ..characters import position_starts, visible
-from ..corpus.dataset import SOURCE, read_dataset
-from ..corpus.document import Document, covered, warn_of_broken_runs
-from ..corpus.folders import find_files
-from ..corpus.formats import read_labelled, require_text
-from ..corpus.passages import passages
+from ..documents.document import Document, covered, warn_of_broken_runs
+from ..documents.passages import passages
 from ..errors import GujiNerError
+from ..formats import read_labelled, require_text
+from ..formats.dataset import SOURCE, read_dataset
+from ..formats.folders import find_files
 from ..windows import joined, sentences
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GujiNerError
-from ..outputs import output_file, replacing_model, require_empty
+from ..system.outputs import output_file, replacing_model, require_empty
 
 _MARKER = "unfinished.json"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ..characters import visible
-from ..corpus.document import Document, entity_types
-from ..corpus.marking import Declared, declare, marked_types
-from ..corpus.type_map import TypeMap
+from ..documents.document import Document, entity_types
+from ..documents.marking import Declared, declare, marked_types
+from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.scores import running_spans
 from .data import cut_by_rule, hold_out, read_corpora, source_names

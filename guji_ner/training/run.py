@@ -9,11 +9,11 @@ from typing import Any
 
 from ..bundled import located
 from ..characters import CharacterIds
-from ..corpus.marking import Declared
-from ..corpus.type_map import TypeMap
-from ..errors import GujiNerError, explained
+from ..documents.marking import Declared
+from ..documents.type_map import TypeMap
+from ..errors import GujiNerError, as_user_error
 from ..evaluation.scores import Scores, running_text
-from ..hub.loading import quietly, require_folder_or_repository
+from ..hub.loading import hide_load_report, require_folder_or_repository
 from ..hub.tokenizer import character_tokenizer
 from ..modeling import RobertaForBMESTagging
 from .batching import Examples
@@ -21,7 +21,7 @@ from .data import cut_by_rule
 from .folder import RunFolder
 from .plan import Plan, make_plan
 from .settings import DEFAULT_BACKBONE
-from .steps import Run, describe
+from .steps import TrainingRun, describe
 from .trainer import TaggingTrainer
 from .vocabulary import fit_vocabulary
 
@@ -78,7 +78,7 @@ def fit(
         head, reason = plan.choose_head()
         logger.info("Γ(L, N) chooses the %s head, because %s", head, reason)
         plan = replace(plan, settings=replace(plan.settings, head=head))
-    run = Run(plan, folder)
+    run = TrainingRun(plan, folder)
     model, tokenizer = _new_model(plan)
     if plan.settings.fold:
         fit_vocabulary(model, tokenizer, running_text(plan.sentences))
@@ -114,7 +114,7 @@ def _named_checkpoint(value: Any) -> Path | None:
 def _new_model(plan: Plan) -> tuple[Any, Any]:
     backbone, settings = located(plan.backbone), plan.settings
     advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
-    with explained(f"cannot load the backbone {backbone}", advice), quietly():
+    with as_user_error(f"cannot load the backbone {backbone}", advice), hide_load_report():
         require_folder_or_repository(backbone)
         model = RobertaForBMESTagging.from_encoder_pretrained(
             backbone,

@@ -15,7 +15,7 @@ from transformers import set_seed
 from .. import __version__
 from ..bundled import located
 from ..characters import CharacterIds
-from ..corpus.document import Document
+from ..documents.document import Document
 from ..evaluation.scores import running_text
 from ..hub.card import Training, build_card
 from ..hub.tokenizer import save_tokenizer
@@ -29,7 +29,7 @@ from .trainer import TaggingTrainer
 logger = logging.getLogger(__name__)
 
 
-class Run:
+class TrainingRun:
     """Making one checks the arguments and the folder, and sets the seed."""
 
     def __init__(self, plan: Plan, folder: RunFolder, **further_settings: Any) -> None:

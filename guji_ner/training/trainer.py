@@ -10,8 +10,8 @@ from safetensors.torch import load_model
 from torch import nn
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
-from ..corpus.document import Document
-from ..corpus.marking import only_marked
+from ..documents.document import Document
+from ..documents.marking import only_marked
 from ..evaluation.predictions import predict
 from ..evaluation.scores import Scores, score
 from .arguments import METRICS

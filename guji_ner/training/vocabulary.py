@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from tokenizers import models
 
-from ..corpus.variants import plan_folding
+from ..documents.variants import plan_folding
 from ..hub.tokenizer import count_characters
 
 logger = logging.getLogger(__name__)

@@ -1,1 +1,0 @@
-"""The document type, and one reader and writer for each format."""

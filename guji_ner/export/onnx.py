@@ -1,0 +1,113 @@
+"""A copy of a model whose encoder runs in ONNX Runtime, in fp32 or int8."""
+
+import copy
+import logging
+import shutil
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.utils import cached_file
+
+from ..bundled import located
+from ..errors import GujiNerError
+from ..hub.card import exported_card
+from ..hub.loading import load_pipeline
+from ..hub.tokenizer import save_tokenizer
+from ..modeling import RobertaForBMESTagging
+from ..packing import encode_packed
+from ..runtime import GRAPH
+from ..system.outputs import replacing_model, require_empty
+from .quantisation import even_out, quantise
+
+logger = logging.getLogger(__name__)
+
+
+class _Graph(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.encoder = model.encoder
+        self.head = model.classifier if model.bilstm is None else nn.Identity()
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self.head(encode_packed(self.encoder, input_ids, attention_mask))
+
+
+def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
+    if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
+        raise GujiNerError("exporting needs the extra onnx: pip install 'guji-ner[onnx]'")
+    name = located(name)
+    if Path(name).resolve() == output.resolve():
+        raise GujiNerError("an exported model cannot be trained, so give it a folder of its own")
+    require_empty(output, overwrite)
+    ner = load_pipeline(name, "cpu")
+    model = ner.model.float()
+    if model.config.exported:
+        raise GujiNerError(f"{name} is exported already; export the model that it came from")
+
+    if int8:
+        even_out(model, ner.tokenizer)
+    with replacing_model(output) as staging, tempfile.TemporaryDirectory() as scratch:
+        graph = Path(scratch, GRAPH) if int8 else staging / GRAPH
+        logger.info("tracing the encoder")
+        _trace(model, graph)
+        if int8:
+            logger.info("quantising it")
+            with _exporters_silenced():
+                quantise(graph, staging / GRAPH)
+        _without_encoder(model).save_pretrained(staging)
+        save_tokenizer(ner.tokenizer, staging)
+        licences = (path.name for path in Path(name).glob("LICENSE*"))
+        for file in {"training.json", "README.md", "LICENSE", *licences}:
+            if found := cached_file(name, file, _raise_exceptions_for_missing_entries=False):
+                shutil.copyfile(found, staging / file)
+        exported_card(staging / "README.md", output, int8)
+    logger.info("saved the exported model in %s", output)
+
+
+def _trace(model: Any, path: Path) -> None:
+    model.encoder.set_attn_implementation("eager")  # sdpa is exported with a slow guard for NaN
+    ids = torch.zeros(2, 3, dtype=torch.long)
+    shape = {0: "texts", 1: "positions"}
+    with _exporters_silenced():
+        program: Any = torch.onnx.export(
+            _Graph(model).eval(),
+            (ids, torch.tensor([[1, 1, 1], [1, 1, 0]])),
+            input_names=["input_ids", "attention_mask"],
+            output_names=["emissions" if model.bilstm is None else "hidden_states"],
+            dynamic_shapes=(shape, shape),
+            dynamo=True,
+            verbose=False,
+        )
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # stack traces, with the paths of this machine
+    program.save(path, external_data=False)
+
+
+def _without_encoder(model: Any) -> Any:
+    config = copy.deepcopy(model.config)
+    config.exported = True
+    shell = RobertaForBMESTagging(config)
+    kept = {key: x for key, x in model.state_dict().items() if not key.startswith("encoder.")}
+    shell.load_state_dict(kept, strict=True)
+    return shell
+
+
+@contextmanager
+def _exporters_silenced() -> Iterator[None]:
+    """They warn of torchvision, of their own deprecations and of steps that do not apply."""
+    logging.disable(logging.WARNING)
+    handler = logging.NullHandler()  # or `logging.warning` would give the root logger a handler
+    logging.root.addHandler(handler)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.root.removeHandler(handler)
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,1 @@
+"""What long work needs of the machine: outputs that are never half-written, and processes."""

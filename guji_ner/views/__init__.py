@@ -1,0 +1,1 @@
+"""What people read: the page, a notebook cell, the terminal and tables."""
