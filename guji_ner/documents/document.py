@@ -18,8 +18,10 @@ from .edition import Edition
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, order=True, slots=True)
 class Span:
+    """An entity: its offsets, its type, and in `extra` any further keys, such as its score."""
+
     start: int
     end: int
     label: str
@@ -27,6 +29,7 @@ class Span:
 
     @property
     def score(self) -> float | None:
+        """None if it has no score, or a file gives one that is no finite number."""
         score = self.extra.get("score")
         return float(score) if isinstance(score, int | float) and abs(score) < 1e300 else None
 
@@ -45,6 +48,8 @@ _Mark = TypeVar("_Mark", Span, BrokenRun)
 
 @dataclass(frozen=True)
 class Document:
+    """A text with its entities. `extra` has its further keys, `source` and `line` its place."""
+
     text: str
     spans: tuple[Span, ...] = ()
     broken: tuple[BrokenRun, ...] = ()
@@ -60,6 +65,7 @@ class Document:
         return self.line + bisect_right(self.line_ends, offset)
 
     def where(self, offset: int = 0) -> str:
+        """`file:line`, as a message begins."""
         return f"{self.source}:{self.line_at(offset)}"
 
     def part(self, start: int, end: int) -> "Document":

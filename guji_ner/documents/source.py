@@ -12,12 +12,16 @@ from ..errors import GujiNerError
 
 MAX_BYTES = 200_000_000  # after decompression; the Twenty-Four Histories take about 120 million
 _ADVICE = "name its encoding with --encoding, such as gb18030, big5 or utf-16"
+_ZIP = b"PK\x03\x04"
 
 
 @dataclass(frozen=True)
 class Source:
+    """`raw` is the text as it was saved, and `size` its length in bytes."""
+
     path: Path
     raw: str
+    size: int
     encoding: str | None = None
     labelled: bool = False  # the caller needs labels, so their absence is an error
 
@@ -35,19 +39,27 @@ class Source:
         lines = self.text.split("\n")
         return lines if lines[-1] else lines[:-1]
 
+    def line_at(self, offset: int) -> int:
+        """The number of the line that has this offset of `text`."""
+        return self.text.count("\n", 0, offset) + 1
 
-def load(path: Path, encoding: str | None = None, labelled: bool = False) -> Source:
+
+def load(
+    path: Path, encoding: str | None = None, labelled: bool = False, limit: int = MAX_BYTES
+) -> Source:
+    """Read a file, gzipped or not, in UTF-8 or the encoding that is named. Nothing is guessed."""
     try:
-        "".encode(codecs.lookup(encoding or "utf-8").name)
+        "".encode(codecs.lookup(encoding or "utf-8").name)  # fails for codecs such as zlib
     except LookupError:
         raise GujiNerError(f"unknown --encoding {encoding!r}") from None
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise GujiNerError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    if len(data) > MAX_BYTES:
-        raise GujiNerError(f"{path}: over the limit of {MAX_BYTES // 10**6} MB; split it")
+    if data.startswith(_ZIP):
+        raise GujiNerError(f"{path}: is a zip archive or an Office file; unzip it, or save as text")
+    require_size(path, len(data), limit)
     try:
         raw = data.decode(encoding or "utf-8")
     except UnicodeDecodeError as error:
@@ -57,8 +69,21 @@ def load(path: Path, encoding: str | None = None, labelled: bool = False) -> Sou
         ) from None
     if "\0" in raw:
         raise GujiNerError(f"{path}: has NUL bytes; if it is text, {_ADVICE}")
-    return Source(path, raw, encoding, labelled)
+    return Source(path, raw, len(data), encoding, labelled)
+
+
+def require_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise GujiNerError(f"{path}: over the limit of {limit // 10**6} MB; split it")
 
 
 def suffix(path: Path) -> str:
+    """The suffix that tells the format: in lower case, and before any `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def beside(path: Path, ending: str) -> Path:
+    """The file with the same name and another suffix, which may be saved in capitals."""
+    capitals = path.with_suffix(ending.upper())
+    usual = path.with_suffix(ending)
+    return capitals if capitals.is_file() and not usual.is_file() else usual

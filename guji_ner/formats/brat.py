@@ -4,10 +4,11 @@ import logging
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ..documents.document import Document, Span
-from ..documents.source import Source, load
+from ..documents.source import Source, beside, load
 from ..errors import GujiNerError
 from .flat import flatten, unflatten
 
@@ -18,6 +19,8 @@ _LINE = re.compile("[^\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+")
 
 
 class _Entity(NamedTuple):
+    """A line of the .ann file. `quoted` is its own copy of the text at its offsets."""
+
     line: int
     label: str
     fragments: list[tuple[int, int]]
@@ -28,10 +31,18 @@ class _Entity(NamedTuple):
         return "".join(found.split()) == "".join(self.quoted.split())
 
 
+def recognise(source: Source) -> bool:
+    return is_text_of_a_pair(source.path)
+
+
+def is_text_of_a_pair(path: Path) -> bool:
+    return path.suffix.lower() == ".txt" and beside(path, ".ann").is_file()
+
+
 def read(source: Source) -> list[Document]:
-    text, annotations = (
-        load(source.path.with_suffix(s), source.encoding) for s in (".txt", ".ann")
-    )
+    """Both files of the pair, whichever of them `source` is."""
+    text = load(beside(source.path, ".txt"), source.encoding)
+    annotations = load(beside(source.path, ".ann"), source.encoding)
     entities = list(_entities(annotations))
     # brat counts a BOM and carriage returns, but an editor may have added them afterwards.
     as_saved = text.raw != text.text and not all(entity.fits(text.text) for entity in entities)
@@ -56,6 +67,7 @@ def read(source: Source) -> list[Document]:
 
 
 def _without_carriage_returns(raw: str, extents: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Offsets into the text as it was saved, as offsets into the text as it is read."""
     gone = [match.start() for match in re.finditer("^\ufeff|\r(?=\n)", raw, re.MULTILINE)]
     return [(s - bisect_left(gone, s), e - bisect_left(gone, e)) for s, e in extents]
 
@@ -63,7 +75,8 @@ def _without_carriage_returns(raw: str, extents: list[tuple[int, int]]) -> list[
 def _entities(annotations: Source) -> Iterator[_Entity]:
     others = 0
     for number, line in enumerate(map(str.strip, annotations.lines), 1):
-        if match := _ENTITY.fullmatch(line):
+        match = _ENTITY.fullmatch(line)
+        if match:
             pairs = (fragment.split() for fragment in match[2].split(";"))
             yield _Entity(number, match[1], [(int(s), int(e)) for s, e in pairs], match[3] or "")
         elif re.match(r"[REAMN#*]\S*\s", line):

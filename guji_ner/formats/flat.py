@@ -19,7 +19,7 @@ def flatten(documents: Iterable[Document]) -> Iterator[Document]:
 
 def unflatten(text: str, spans: Sequence[Span], source: str) -> list[Document]:
     """A Kanripo source is one document. Otherwise each line is, unless a span runs on."""
-    if kanripo.recognise(text):
+    if kanripo.has_signs(text):
         return [with_spans(edition_document(text, kanripo.parse(text, source), source), spans)]
     line_ends = [at + 1 for at, character in enumerate(text) if character == "\n"]
     whole = Document(text, tuple(spans), source=source, line_ends=line_ends).checked()

@@ -1,6 +1,6 @@
 r"""The inline format of the GuNER 2023 shared task: {蘇軾|PER}謫{黃州|LOC}.
 
-GuNER has no way to write a literal brace. Here \{, \}, \| and \\ stand for those characters.
+GuNER has no way to write a literal brace. Here \{, \}, \|, \｜ and \\ stand for those characters.
 """
 
 import re
@@ -12,22 +12,31 @@ from ..documents.source import Source
 from ..errors import GujiNerError
 from .flat import flatten, unflatten
 
-ENTITY = re.compile(r"\{[^{}|\n]+\|[^{}|\s]+\}")
+# Not within two braces or after a hyphen, as wikitext has them.
+_ENTITY = re.compile(r"(?<![{-])[{｛][^{}|｛｝｜\n]+[|｜][^{}|｛｝｜\s]+[}｝]")
+# An input method for Chinese types the braces and the bar in full width.
+_AS_TYPED = re.compile(r"(?<!\\)[{｛]([^{}|｛｝｜\\\n]+)[|｜]([^{}|｛｝｜\\\s]+)[}｝]")
 _TOKEN = re.compile(
-    r"\\(?P<escaped>[{}|\\])|(?P<open>\{)|\|(?P<label>(?:[^{}|\\\s]|\\[{}|\\])*+)\}|(?P<stray>\})"
+    r"\\(?P<escaped>[{}|\\｜])|(?P<open>\{)|\|(?P<label>(?:[^{}|\\\s]|\\[{}|\\｜])*+)\}|(?P<stray>\})"
     r"|[^{}|\\]+|."
 )
 
 
+def recognise(source: Source) -> bool:
+    return bool(_ENTITY.search(source.text))
+
+
 def read(source: Source) -> list[Document]:
-    parts, length, spans = [], 0, []
+    parts: list[str] = []
+    length = 0
+    spans = []
     unclosed: list[tuple[int, int]] = []  # where each entity began, in the text and in the file
 
     def refuse(offset: int, problem: str) -> GujiNerError:
-        line = source.text.count("\n", 0, offset) + 1
+        line = source.line_at(offset)
         return GujiNerError(f"{source.name}:{line}: {problem}; an entity is written {{name|TYPE}}")
 
-    for token in _TOKEN.finditer(source.text):
+    for token in _TOKEN.finditer(_AS_TYPED.sub(r"{\1|\2}", source.text)):
         if token["open"]:
             if len(unclosed) == 2:  # a name can hold a note, and the note a name
                 raise refuse(unclosed[0][1], "a { is never closed")
@@ -52,4 +61,4 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _escape(text: str) -> str:
-    return re.sub(r"[{}|\\]", r"\\\g<0>", text)
+    return re.sub(r"[{}|\\｜]", r"\\\g<0>", text)

@@ -1,59 +1,74 @@
 """JSON Lines: {"text", "spans": [{"start", "end", "label"}]}. Other keys pass through."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from ..documents.document import Document, Span
 from ..documents.passages import with_spans
 from ..documents.source import Source
 from ..errors import GujiNerError
 from . import kanripo, tei_reader, wrapped
+from .json_records import Record, looks_like_json, records
+
+logger = logging.getLogger(__name__)
 
 _EDITION = "edition_format"  # says how to find the running text in a record's text
 _EDITIONS = {"kanripo": kanripo.parse, "wrapped": wrapped.parse, "tei": tei_reader.parse}
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
+_OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
+
+_dump = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def recognise(source: Source) -> bool:
+    return looks_like_json(source)
 
 
 def read(source: Source) -> Iterator[Document]:
+    warned = False
     for number, record in records(source):
         yield from_record(record, source.name, number, source.labelled)
+        assert isinstance(record, dict)  # or it would have been refused
+        unread = None if warned else _key_with_unread_labels(record)
+        if unread:
+            warned = True
+            logger.warning(
+                '%s:%d: "%s" looks like labels, but only "spans" is read as entities',
+                source.name,
+                number,
+                unread,
+            )
 
 
-def records(source: Source) -> Iterator[tuple[int, Any]]:
-    """Each record and its line, or its place if the records are saved as one JSON array."""
-    if source.text.lstrip().startswith("["):
-        yield from enumerate(parse_json(source.text, source.name, 1), 1)
-        return
-    for number, line in enumerate(source.lines, 1):
-        if line.strip():
-            yield number, parse_json(line, source.name, number)
+def _key_with_unread_labels(record: Record) -> str | None:
+    if "spans" in record:
+        return None
+    for key, value in record.items():
+        if not value or not isinstance(value, list | dict):
+            continue
+        first = value[0] if isinstance(value, list) else None
+        if key in _OTHER_TOOLS_KEYS or (isinstance(first, dict) and "start" in first):
+            return key
+    return None
 
 
-def parse_json(text: str, name: str, line: int) -> Any:
-    try:
-        value = json.loads(text)
-        json.dumps(value, ensure_ascii=False).encode()
-    except UnicodeEncodeError:
-        raise GujiNerError(f"{name}:{line}: a \\u escape is half a surrogate pair") from None
-    except (ValueError, RecursionError) as error:
-        line += getattr(error, "lineno", 1) - 1
-        raise GujiNerError(f"{name}:{line}: not JSON ({getattr(error, 'msg', error)})") from None
-    return value
-
-
-def from_record(record: Any, source: str, line: int, labelled: bool) -> Document:
+def from_record(record: object, source: str, line: int, labelled: bool) -> Document:
+    """Check a record and make it a document. `labelled` requires "spans"."""
     where = f"{source}:{line}"
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
         raise GujiNerError(f'{where}: expected an object with a string under "text"')
     extra = dict(record)
-    text, listed = extra.pop("text"), extra.pop("spans", None if labelled else [])
+    text = extra.pop("text")
+    listed = extra.pop("spans", None if labelled else [])
     if not isinstance(listed, list):
         raise GujiNerError(f'{where}: expected a list under "spans" ([] if there is no entity)')
     spans = tuple(_span(item, where) for item in listed)
     edition = None
-    if isinstance(kind := extra.get(_EDITION), str) and kind in _EDITIONS:
-        edition = _EDITIONS[extra.pop(_EDITION)](text, f"{where}, in its text")
+    kind = extra.get(_EDITION)
+    if isinstance(kind, str) and kind in _EDITIONS:
+        del extra[_EDITION]
+        edition = _EDITIONS[kind](text, f"{where}, in its text")
     document = Document(text, extra=extra, source=source, line=line, edition=edition)
     document = with_spans(document, spans)
     for span in spans:
@@ -66,7 +81,7 @@ def from_record(record: Any, source: str, line: int, labelled: bool) -> Document
     return document
 
 
-def _span(item: Any, where: str) -> Span:
+def _span(item: object, where: str) -> Span:
     if not isinstance(item, dict) or any(type(item.get(k)) is not t for k, t in _SPAN_KEYS.items()):
         raise GujiNerError(
             f'{where}: a span needs whole numbers "start" and "end" and a string "label", '
@@ -77,11 +92,16 @@ def _span(item: Any, where: str) -> Span:
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """A record goes out piece by piece, since that of an edition holds a whole book."""
     for document in documents:
-        spans = [
-            {"start": span.start, "end": span.end, "label": span.label, **span.extra}
-            for span in document.spans
-        ]
-        edition = {_EDITION: document.edition.kind} if document.edition else {}
-        record = {**document.extra, **edition, "text": document.text, "spans": spans}
-        yield json.dumps(record, ensure_ascii=False) + "\n"
+        keys = {key: value for key, value in document.extra.items() if key not in ("text", "spans")}
+        if document.edition:
+            keys[_EDITION] = document.edition.kind
+        yield "{" + "".join(f"{_dump(str(key))}: {_dump(value)}, " for key, value in keys.items())
+        yield '"text": '
+        yield _dump(document.text)
+        yield ', "spans": ['
+        for index, span in enumerate(document.spans):
+            fields = {"start": span.start, "end": span.end, "label": span.label, **span.extra}
+            yield (", " if index else "") + _dump(fields)
+        yield "]}\n"

@@ -22,7 +22,11 @@ _TOKEN = re.compile(
 )
 
 
-def recognise(text: str) -> bool:
+def recognise(source: Source) -> bool:
+    return has_signs(source.text)
+
+
+def has_signs(text: str) -> bool:
     return bool(_SIGNS.search(text[:5000]))
 
 
@@ -62,7 +66,7 @@ def parse(text: str, name: str) -> Edition:
             edition.line = str(column) if edition.page else None
             passage = main if opened is None else note
             if kind == "glyph":
-                edition.add(passage, GLYPH, *token.span())
+                edition.add_spelt(passage, GLYPH, *token.span())
             else:
                 edition.add(passage, token.group(), token.start())
             if passage is main and note.starts:

@@ -137,11 +137,15 @@ class Reader:
             return
         if inside.glyph is not None:
             character = inside.glyph if len(inside.glyph) == 1 else GLYPH
-            self.edition.add(passage, character, element.start, element.end)
+            self.edition.add_spelt(passage, character, element.start, element.end)
         elif _is_name(local) and len(passage.starts) > inside.first:
             self.unread_names += not inside.label
             score = _probability(inside.attributes.get("cert", ""))
-            passage.marked.append(Marked(inside.first, len(passage.starts), inside.label, score))
+            keys = {} if score is None else {"score": score}
+            mark = Marked(
+                inside.first, len(passage.starts), inside.label, keys, False, element.start
+            )
+            passage.marked.append(mark)
         elif _BLOCKS.fullmatch(local):
             self._new_passage()
 
@@ -164,9 +168,9 @@ class Reader:
         elif not kept:
             return
         elif self.text[start] == "&" and inside.element.name != CDATA:
-            self.edition.add(inside.passage, kept, start, self.text.index(";", start) + 1)
+            self.edition.add_spelt(inside.passage, kept, start, self.text.index(";", start) + 1)
         elif self.text.startswith("\r\n", start):
-            self.edition.add(inside.passage, kept, start, start + 2)
+            self.edition.add_spelt(inside.passage, kept, start, start + 2)
         else:
             self.edition.add(inside.passage, kept, start + text.index(kept))
 
@@ -183,6 +187,10 @@ def _label(local: str, kind: str | None) -> str | None:
 
 def _probability(cert: str) -> float | None:
     return float(cert) if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", cert) else None
+
+
+def recognise(source: Source) -> bool:
+    return bool(re.match(r"\s*<(\?xml|TEI)", source.text))
 
 
 def parse(text: str, name: str) -> Edition:

@@ -77,8 +77,7 @@ def _structure(text: str, edition: Edition) -> tuple[list[Wrap], list[Wrap]]:
     """Paragraphs and notes; then pages, lines, glyphs, and the source's own signs as metamarks."""
     blocks = [
         Wrap(
-            p.starts[0],
-            p.ends[-1],
+            *p.extent(0, len(p.starts)),
             *(("<note>", "</note>") if p.layer == NOTE else ("<p>", "</p>")),
         )
         for p in edition.passages
@@ -94,7 +93,7 @@ def _structure(text: str, edition: Edition) -> tuple[list[Wrap], list[Wrap]]:
         page = new_page
     done = 0
     characters = sorted(
-        pair for p in edition.passages for pair in zip(p.starts, p.ends, strict=True)
+        p.extent(at, at + 1) for p in edition.passages for at in range(len(p.starts))
     )
     for start, end in [*characters, (len(text), len(text))]:
         if text[done:start].strip(" \n"):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import guji_ner
 from guji_ner import Document, GujiNerError, Span, formats, read
 from guji_ner.characters import visible
-from guji_ner.documents import source
+from guji_ner.formats.table import BY_SUFFIX
 
 RARE = [Document("𠮷至蘇軾", (Span(2, 4, "NR", {"score": 0.25}),), extra={"id": 7})]
 
@@ -181,7 +181,7 @@ def test_documents_made_by_hand_are_checked(written):
 
 
 def test_the_size_limit_holds_after_decompression(tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "MAX_BYTES", 10**6)
+    monkeypatch.setitem(BY_SUFFIX, ".txt", replace(BY_SUFFIX[".txt"], max_bytes=10**6))
     with pytest.raises(GujiNerError, match="over the limit of 1 MB"):
         read(write(tmp_path / "a.txt.gz", gzip.compress(b" " * (10**6 + 1))))
     with pytest.raises(GujiNerError, match="unknown --encoding 'zlib'"):

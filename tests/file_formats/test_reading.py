@@ -72,7 +72,7 @@ def line(*spans, **record):
         ("a.txt", "蘇\tB-\n", ":1: unknown tag 'B-'"),
         ("a.txt", "蘇\tO\n\n軾\n", ":3: expected 2 columns"),
         ("a.txt", "蘇\tO\n\tO\n", ":2: expected 2 columns"),
-        ("a.txt", "蘇\tn\tO\n", ":1: expected 2 columns (character and tag), found 3"),
+        ("a.txt", "蘇\tn\tx\n", ":1: expected 2 columns (character and tag), found 3"),
         ("a.txt", "", ": the corpus is empty"),
         ("a.jsonl", "\n \n", ": the corpus is empty"),
         ("a.txt", "蘇\tO\r\n".encode() + "軾\tO".encode("gb18030"), ":2: byte 0xdd is not UTF-8"),

@@ -1,0 +1,52 @@
+"""What the JSON formats share: records on lines of their own, or all in one array."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ..documents.source import Source
+from ..errors import GujiNerError
+
+Record = dict[str, Any]
+"""A JSON object, whose values each reader checks for itself."""
+
+_START = re.compile(r"\s*(?:\[\s*)?(?=\{\s*\")")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def looks_like_json(source: Source) -> bool:
+    return bool(_START.match(source.text))
+
+
+def first_record(source: Source) -> Record:
+    """Empty if there is none. The reader of jsonl then says what is wrong."""
+    start = _START.match(source.text)
+    try:
+        return json.JSONDecoder().raw_decode(source.text, start.end())[0] if start else {}
+    except (ValueError, RecursionError):
+        return {}
+
+
+def records(source: Source) -> Iterator[tuple[int, object]]:
+    """Each record and its line, or its place if the records are saved as one JSON array."""
+    if re.match(r"\s*(\[|\{[ \t]*\n)", source.text):  # an array, or one record over many lines
+        whole = _parse(source.text, source.name, 1)
+        yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
+        return
+    for number, line in enumerate(source.lines, 1):
+        if line.strip():
+            yield number, _parse(line, source.name, number)
+
+
+def _parse(text: str, name: str, line: int) -> object:
+    try:
+        value = json.loads(text)
+        if _SURROGATE_ESCAPE.search(text):
+            json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise GujiNerError(f"{name}:{line}: a \\u escape is half a surrogate pair") from None
+    except (ValueError, RecursionError) as error:
+        line += getattr(error, "lineno", 1) - 1
+        raise GujiNerError(f"{name}:{line}: not JSON ({getattr(error, 'msg', error)})") from None
+    return value

@@ -1,0 +1,80 @@
+"""Reading a file in the format that is named, or that its suffix and content show."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..characters import visible
+from ..documents.document import Document
+from ..documents.passages import passages
+from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
+from ..errors import GujiNerError
+from .recognition import warn_of_unread_labels
+from .table import BY_SUFFIX, FORMATS, LABELLED, READABLE, Format
+
+logger = logging.getLogger(__name__)
+
+_BLANK_LINES_DIVIDE = ("conll", "guner", "brat")
+
+
+def read_file(
+    path: Path,
+    form: str | None = None,
+    encoding: str | None = None,
+    *,
+    labelled: bool = False,
+    keep_layout: bool = False,
+) -> list[Document]:
+    """`labelled` refuses a file without labels. `keep_layout` keeps a column file's blank lines."""
+    if form and form not in READABLE:
+        raise GujiNerError(f"cannot read the format {form!r}; choose from {', '.join(READABLE)}")
+    expected = FORMATS[form] if form else BY_SUFFIX.get(suffix(path))
+    if expected and (expected.write_bytes or expected.update):
+        raise _not_read(path, expected)
+    source = load(path, encoding, labelled, expected.max_bytes if expected else MAX_BYTES)
+    row = FORMATS[form] if form else _format_of(source)
+    if not row.read:
+        raise _not_read(path, row)
+    require_size(path, source.size, row.max_bytes)
+    if labelled and row.name not in LABELLED:
+        raise GujiNerError(f"{path}: {row.name} files hold no labels")
+    if row.name == "text" and not form:
+        warn_of_unread_labels(source)
+    keeps_blank = keep_layout or row.name not in _BLANK_LINES_DIVIDE
+    return [document for document in row.read(source) if keeps_blank or document.text.strip()]
+
+
+def read_labelled(
+    path: Path, form: str | None = None, encoding: str | None = None
+) -> list[Document]:
+    """Clean passages, as they are trained on and scored."""
+    return require_text(passages(read_file(path, form, encoding, labelled=True)), str(path))
+
+
+def require_text(documents: Iterable[Document], source: str) -> list[Document]:
+    """The documents that are not blank, of which there must be one."""
+    kept = [document for document in documents if visible(document.text)]
+    if not kept:
+        raise GujiNerError(f"{source}: the corpus is empty")
+    return kept
+
+
+def _format_of(source: Source) -> Format:
+    """The format that the suffix stands for, unless one that shares it knows the content."""
+    ending = suffix(source.path)
+    expected = BY_SUFFIX.get(ending, FORMATS["text"])
+    says_nothing = expected.name == "text"  # people save any format as .txt
+    for row in FORMATS.values():
+        possible = says_nothing or ending in row.shared_suffixes
+        if possible and row.recognise and row.recognise(source):
+            return row
+    if says_nothing and source.labelled:
+        return FORMATS["conll"]  # whose reader then names the first line that has no tag
+    return expected
+
+
+def _not_read(path: Path, row: Format) -> GujiNerError:
+    advice = "give the file that it was made from"
+    if row.write:
+        advice += ", or --from text to take it as prose"
+    return GujiNerError(f"{path}: {row.name} is written, not read; {advice}")

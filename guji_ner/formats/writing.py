@@ -1,0 +1,100 @@
+"""Writing documents in any format, and reporting what that format cannot hold."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..documents.document import Document
+from ..documents.passages import DERIVED, passages
+from ..documents.source import suffix
+from ..errors import GujiNerError
+from ..system.outputs import check_writable, output_file
+from .table import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
+
+logger = logging.getLogger(__name__)
+
+_IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
+_NOT_FURTHER_KEYS = {"score", *DERIVED, *_IDS_AND_DATES}
+_MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP}
+
+
+def format_for(path: Path | None) -> str | None:
+    """The format that an output's suffix stands for. `.txt` serves too many to stand for one."""
+    row = BY_SUFFIX.get(suffix(path)) if path else None
+    return row.name if row and row.is_writable and row.name != "text" else None
+
+
+def targets(path: Path | None, form: str) -> list[Path]:
+    """The files that writing to `path` makes."""
+    row = FORMATS[form]
+    if path is None:
+        if not row.write:
+            raise GujiNerError(f"{form} cannot go to standard output; give --output")
+        return []
+    if (row.write_pair or row.update) and path.suffix.lower() == ".gz":
+        raise GujiNerError(f"{path}: {form} cannot be gzipped")
+    if not row.write_pair:
+        return [path]
+    pair = ".txt", row.suffix
+    stem = path.stem if path.suffix.lower() in pair else path.name
+    return [
+        path if path.name.lower() == stem.lower() + s else path.with_name(stem + s) for s in pair
+    ]
+
+
+def write(
+    documents: Iterable[Document], form: str, path: Path | None, overwrite: bool = False
+) -> None:
+    """To standard output if there is no path. What the format cannot hold is reported."""
+    if form not in WRITABLE:
+        raise GujiNerError(f"cannot write the format {form!r}; choose from {', '.join(WRITABLE)}")
+    row = FORMATS[form]
+    files = targets(path, form)
+    for file in files:
+        check_writable(file, overwrite or bool(row.update))
+    counts: Counter[Content] = Counter()
+    documents = _counted(documents, row, counts)
+    if row.takes_passages:
+        documents = passages(documents)
+
+    if row.write:
+        with output_file(path, overwrite) as stream:
+            stream.writelines(row.write(documents))
+    elif row.write_bytes:
+        with output_file(files[0], overwrite) as stream:
+            stream.buffer.write(row.write_bytes(documents))
+    elif row.write_pair:
+        # Nested, so that neither file is replaced unless both could be written.
+        with output_file(files[0], overwrite) as first, output_file(files[1], overwrite) as second:
+            for stream, content in zip((first, second), row.write_pair(documents), strict=True):
+                stream.write(content)
+                stream.flush()
+    elif row.update:
+        row.update(documents, files[0])
+
+    lost = [
+        f"{counts[each]} {each.value}" for each in Content if counts[each] and each not in row.holds
+    ]
+    if lost:
+        logger.warning("%s cannot hold, and leaves out: %s", form, ", ".join(lost))
+
+
+def _counted(
+    documents: Iterable[Document], row: Format, counts: Counter[Content]
+) -> Iterator[Document]:
+    """Pass the documents on, counting what they have. Broken runs are reported one by one."""
+    for document in documents:
+        if Content.BROKEN_RUNS not in row.holds:
+            for run in document.broken:
+                where = document.where(run.start)
+                logger.warning("%s: an ill-formed run of tags is left out", where)
+        counts[Content.TEXT_KEYS] += bool(document.extra)
+        if document.edition:
+            counts[_MARKUP.get(document.edition.kind, Content.EDITION_MARKS)] += 1
+        for span in document.spans:
+            counts[Content.ENTITIES] += 1
+            counts[Content.SCORES] += span.score is not None
+            counts[Content.IDS_AND_DATES] += not _IDS_AND_DATES.isdisjoint(span.extra)
+            counts[Content.SPAN_KEYS] += not _NOT_FURTHER_KEYS.issuperset(span.extra)
+        yield document
