@@ -1,9 +1,10 @@
-"""Which characters a vocabulary lacks, and which of its own can stand for them."""
+"""Forms of one character: for comparing names, and for reading one that a vocabulary lacks."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from opencc import OpenCC
@@ -12,18 +13,55 @@ from opencc import OpenCC
 _BLOCKS = (0x2E80, 0x2FD5), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF)
 _MARKS = dict(zip(",;:!?()｡“”‘’", "，；：！？（）。「」『』", strict=True))
 _REGIONAL = ("tw2t", "hk2t", "t2tw", "t2hk")
+_OLD = "old forms"
 _SCRIPT_SHARE = 0.2  # of the characters that tell, for a corpus to count as using a script
 
 
 @cache
+def old_forms() -> dict[str, str]:
+    """The usual character for each form, such as 髙, 隂 and 乗, that only old editions have."""
+    lines = Path(__file__).with_name("old_forms.txt").read_text("utf-8").splitlines()
+    rows = (line.split() for line in lines if not line.startswith("#"))
+    return {form: usual for usual, forms in rows for form in forms}
+
+
+@cache
 def _table(conversion: str) -> dict[str, str]:
-    """What one of OpenCC's conversions, or NFKC, does to each character that stands alone."""
+    """What one of OpenCC's conversions, NFKC or _OLD does to each character that stands alone."""
+    if conversion == _OLD:
+        return old_forms()
     characters = [chr(code) for first, last in _BLOCKS for code in range(first, last + 1)]
     text = "\n".join(characters)
     nfkc = conversion == "NFKC"
     changed = unicodedata.normalize("NFKC", text) if nfkc else OpenCC(conversion).convert(text)
     pairs = zip(characters, changed.split("\n"), strict=True)
     return {old: new for old, new in pairs if old != new and len(new) == 1}
+
+
+class _CommonForms(dict[int, str]):
+    """For `str.translate`. Each is worked out when first met, since whole tables take a while."""
+
+    def __missing__(self, code: int) -> str:
+        form = chr(code)
+        if any(first <= code <= last for first, last in _BLOCKS):
+            form = unicodedata.normalize("NFKC", form)
+            # Twice, since one form can lead to another: 麼, 么, 幺.
+            for conversion in 2 * ("tw2t", "hk2t", "t2s"):
+                form = _converter(conversion).convert(old_forms().get(form, form))
+        self[code] = form if len(form) == 1 else chr(code)
+        return self[code]
+
+
+_converter = cache(OpenCC)
+_COMMON_FORMS = _CommonForms()
+
+
+def folded(text: str) -> str:
+    """The text in one form, whatever its script and edition, for comparing and for searching.
+
+    Every character keeps its place. 淮隂, 淮陰 and 淮阴 all give 淮阴.
+    """
+    return text.translate(_COMMON_FORMS)
 
 
 def _forms(character: str, spellings: Iterable[str], scripts: Iterable[str]) -> list[str]:
@@ -51,7 +89,7 @@ def plan_folding(vocabulary: Container[str], counts: Counter[str]) -> Folding:
     }
     scripts = [s for s, n in evidence.items() if n > _SCRIPT_SHARE * sum(evidence.values())]
     # Japanese spellings reuse classical characters, as 弁 for 辨, so they serve only unknown ones.
-    unknown = (*_REGIONAL, "jp2t"), tuple(evidence)
+    unknown = (_OLD, *_REGIONAL, "jp2t"), tuple(evidence)
     others = _MARKS | {second: first for first, second in _MARKS.items()}
 
     def rank(character: str) -> int:
@@ -60,7 +98,7 @@ def plan_folding(vocabulary: Container[str], counts: Counter[str]) -> Folding:
     folds = {}
     changed = (_table(name) for name in ("NFKC", *unknown[0], *unknown[1]))
     for character in sorted(set(others).union(*changed)):
-        steps = (_REGIONAL, scripts) if character in vocabulary else unknown
+        steps = ((_OLD, *_REGIONAL), scripts) if character in vocabulary else unknown
         if (
             best := max([*_forms(character, *steps), *others.get(character, "")], key=rank)
         ) != character:
