@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, load, read, score, show, tag, write
+    from .api import check, load, read, score, show, tag, tag_files, write
     from .configuration import RobertaForBMESTaggingConfig
     from .documents.document import Document, Span
     from .errors import GujiNerError
@@ -28,23 +28,29 @@ __all__ = [
     "score",
     "show",
     "tag",
+    "tag_files",
     "train",
     "write",
 ]
 
-_HOMES = {
-    **dict.fromkeys(("check", "load", "read", "score", "show", "tag", "write"), "api"),
-    **dict.fromkeys(("Document", "Span"), "documents.document"),
+# Where each name of `__all__` lives, if not in api.py.
+_MODULES = {
+    "Document": "documents.document",
     "EntityMetric": "evaluation.metric",
     "GujiNerError": "errors",
     "RobertaForBMESTagging": "modeling",
     "RobertaForBMESTaggingConfig": "modeling",  # which registers the Auto classes
+    "Span": "documents.document",
     "character_tokenizer": "hub.tokenizer",
     "train": "training.run",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return getattr(import_module(f".{_MODULES.get(name, 'api')}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

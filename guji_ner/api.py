@@ -1,10 +1,10 @@
-"""The commands' work, from Python."""
+"""The commands' work, from Python. Only what needs a model loads torch."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import bundled, formats
 from .documents.document import Document, Span
@@ -13,7 +13,13 @@ from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
 from .formats.folders import find_files
+from .jobs.job import Job
+from .jobs.tagging import TagStep, run_tagging
+from .tags import OUTSIDE
 from .views.notebook import snippet
+
+if TYPE_CHECKING:
+    from .pipelines import BMESTaggingPipeline
 
 StrPath = str | os.PathLike[str]
 
@@ -27,44 +33,87 @@ class Documents(list[Document]):
 
 def read(*paths: StrPath, format: str | None = None, encoding: str | None = None) -> Documents:
     """Files and folders, in any readable format."""
-    files = find_files(map(Path, paths))
-    return Documents(d for file in files for d in formats.read_file(file, format, encoding))
+    documents = Documents()
+    for file in find_files(map(Path, paths)):
+        documents += formats.read_file(file, format, encoding)
+    return documents
 
 
-def load(model: StrPath | None = None, **options: Any) -> Any:
-    """The pipeline of a folder, a Hub name or the bundled model, with any of its `options`."""
-    from transformers import pipeline
+def load(model: StrPath | None = None, **options: Any) -> "BMESTaggingPipeline":
+    """The pipeline of a folder, a Hub name or the bundled model, run by the installed code.
 
-    from .hub.loading import load_model
+    `options` are those of `transformers.pipeline`, such as `revision`, `dtype` and `device`, and
+    the pipeline's own, such as `threshold`.
+    """
+    from .hub.loading import load_pipeline
 
-    tagger, tokenizer = load_model(str(bundled.FOLDER if model is None else model))
-    return pipeline("token-classification", tagger, tokenizer=tokenizer, **options)
-
-
-@cache
-def _bundled() -> Any:
-    return load()
+    return load_pipeline(_model_name(model), **options)
 
 
-def tag(documents: str | Iterable[str | Document], model: Any = None) -> Documents:
-    """Documents with the entities found by `model`: a pipeline, or what `load` takes."""
-    from .evaluation.predictions import predict
+def tag(
+    documents: str | Iterable[str | Document], model: "StrPath | BMESTaggingPipeline | None" = None
+) -> Documents:
+    """Documents with the entities that `model` finds: what `load` takes, or a pipeline.
 
-    ner = _bundled() if model is None else model
-    ner = load(ner) if isinstance(ner, str | os.PathLike) else ner
+    A pipeline tags with the arguments that it was made with.
+    """
+    from .documents.tagging import EarlyPipeline, tag_documents
+
     given = [documents] if isinstance(documents, str) else documents
-    listed = [Document(each) if isinstance(each, str) else each for each in given]
-    if strange := [each for each in listed if not isinstance(each, Document)]:
-        raise TypeError(f"expected texts or documents, not {type(strange[0]).__name__}; see read()")
-    options = {**ner._forward_params, "threshold": ner._postprocess_params.get("threshold", 0.0)}
-    return Documents(predict(ner.model, ner.tokenizer, listed, device=ner.device, **options))
+    listed = [_as_document(each) for each in given]
+    ner = _as_pipeline(model)
+    tagger = ner.tagger() if hasattr(ner, "tagger") else EarlyPipeline(ner)
+    return Documents(tag_documents(listed, tagger))
+
+
+def tag_files(
+    *paths: StrPath,
+    output: StrPath,
+    model: StrPath | None = None,
+    format: str | None = None,
+    source_format: str | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+    device: str | None = None,
+    **options: Any,
+) -> None:
+    """`guji-ner tag`: from files and folders to one file, or to a folder with one result each.
+
+    It holds one file in memory at a time, resumes when an interrupted call is made again, and
+    shares the files among the processes of `accelerate launch`. A file that cannot be read is
+    logged, and raises only once the others are done.
+
+    Args:
+        format: That of the output. By default its suffix tells, and else it is jsonl.
+        source_format, encoding: For inputs whose name and content do not tell, or are not UTF-8.
+        options: As for `load`.
+    """
+    if not paths:
+        raise GujiNerError("give at least one file or folder to tag")
+    job = Job(
+        [Path(path) for path in paths],
+        Path(output),
+        format or formats.format_for(Path(output)) or "jsonl",
+        source_format=source_format,
+        encoding=encoding,
+        overwrite=overwrite,
+        into_folder=os.fspath(output).endswith(("/", os.sep)),
+        keep_layout=True,
+    )
+    # A run is known again by its options, so they must read the same each time.
+    settled = {
+        name: sorted(value) if isinstance(value, Iterator | Set) else value
+        for name, value in sorted(options.items())
+    }
+    run_tagging(job, TagStep(_model_name(model), settled, device=device))
 
 
 def write(
     documents: Iterable[Document], path: StrPath, format: str | None = None, overwrite: bool = False
 ) -> None:
     """One file, in the format given or the one that its suffix stands for."""
-    if not (form := format or formats.format_for(Path(path))):
+    form = format or formats.format_for(Path(path))
+    if not form:
         raise GujiNerError(f"{path}: the suffix does not tell the format, so name it")
     formats.write(map(Document.checked, documents), form, Path(path), overwrite)
 
@@ -73,23 +122,56 @@ def score(
     gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
 ) -> dict[str, Any]:
     """What `guji-ner score --json --mistakes` gives."""
-    sides = (
-        formats.require_text(_plain(gold), "gold"),
-        formats.require_text(_plain(predicted), "predicted"),
+    return analyse(
+        formats.require_text(_checked_passages(gold), "gold"),
+        formats.require_text(_checked_passages(predicted), "predicted"),
+        None if train is None else _checked_passages(train),
+        list_mistakes=True,
     )
-    return analyse(*sides, None if train is None else _plain(train), list_mistakes=True)
 
 
 def check(corpus: Iterable[Document], dev: Iterable[Document] = ()) -> dict[str, Any]:
     """What `guji-ner check --json` gives."""
-    return audit(_plain(corpus), _plain(dev))
+    return audit(_checked_passages(corpus), _checked_passages(dev))
 
 
 def show(text: str, entities: Iterable[Mapping[str, Any]]) -> Documents:
     """A text and the pipeline's results for it, for a notebook to show in colour."""
-    spans = (Span(e["start"], e["end"], e["entity_group"], {"score": e["score"]}) for e in entities)
-    return Documents([Document(text, tuple(span for span in spans if span.label != "O")).checked()])
+    spans = tuple(
+        Span(entity["start"], entity["end"], entity["entity_group"], {"score": entity["score"]})
+        for entity in entities
+        if entity["entity_group"] != OUTSIDE
+    )
+    return Documents([Document(text, spans).checked()])
 
 
-def _plain(documents: Iterable[Document]) -> list[Document]:
+def _model_name(model: StrPath | None) -> str:
+    return str(bundled.FOLDER if model is None else model)
+
+
+def _as_document(given: object) -> Document:
+    if isinstance(given, str):
+        return Document(given)
+    if not isinstance(given, Document):
+        raise TypeError(f"expected texts or documents, not {type(given).__name__}; see read()")
+    return given
+
+
+def _as_pipeline(model: "StrPath | BMESTaggingPipeline | None") -> "BMESTaggingPipeline":
+    if model is None:
+        return _bundled_pipeline()
+    if isinstance(model, str | os.PathLike):
+        return load(model)
+    # By name, because the code in a model's folder has a class of its own.
+    if not any(cls.__name__ == "BMESTaggingPipeline" for cls in type(model).__mro__):
+        raise TypeError(f"expected a model's name or its pipeline, not {type(model).__name__}")
+    return model
+
+
+@cache
+def _bundled_pipeline() -> "BMESTaggingPipeline":
+    return load()
+
+
+def _checked_passages(documents: Iterable[Document]) -> list[Document]:
     return list(passages(map(Document.checked, documents)))

@@ -5,8 +5,7 @@ from typing import Any
 
 from transformers import AutoConfig, PretrainedConfig
 
-from .packing import first_position
-from .routing import route_pipelines, task_hint
+from .pipeline_registration import route_pipelines, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 
@@ -18,6 +17,11 @@ def check_decoding(decoding: str) -> str:
     if decoding not in DECODINGS:
         raise ValueError(f"decoding must be one of {', '.join(DECODINGS)}, not {decoding!r}")
     return decoding
+
+
+def first_position(encoder_config: PretrainedConfig) -> int:
+    """The position id of [CLS]. RoBERTa numbers its positions from just after the padding id."""
+    return 0 if encoder_config.model_type == "bert" else encoder_config.pad_token_id + 1
 
 
 class RobertaForBMESTaggingConfig(PretrainedConfig):
@@ -106,7 +110,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         self.exported = exported
         self.format_version = FORMAT_VERSION  # an earlier one is these defaults
         kwargs["id2label"] = dict(enumerate(self.tags))
-        kwargs["label2id"] = {tag: index for index, tag in enumerate(self.tags)}
+        kwargs["label2id"] = self.tag_ids
         kwargs["custom_pipelines"] = task_hint()
         kwargs["auto_map"] = {
             "AutoConfig": "configuration.RobertaForBMESTaggingConfig",
@@ -118,6 +122,10 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
     @property
     def tags(self) -> tuple[str, ...]:
         return tuple(tag_names(self.entity_types))
+
+    @property
+    def tag_ids(self) -> dict[str, int]:
+        return {tag: index for index, tag in enumerate(self.tags)}
 
     @property
     def max_window(self) -> int:

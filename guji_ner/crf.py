@@ -27,7 +27,7 @@ class Transitions(NamedTuple):
     end: Tensor  # (K,)
 
 
-class Reading(NamedTuple):
+class SpanProbability(NamedTuple):
     start: int
     end: int
     label: str
@@ -142,13 +142,13 @@ class Lattice:
         return alone, given
 
     @torch.no_grad()
-    def likely_spans(self, least: float) -> list[list[Reading]]:
+    def likely_spans(self, least: float) -> list[list[SpanProbability]]:
         """Each text's entities of at least this probability. Positions are counted without gaps."""
         step = self._step()
         summed = sums(self._scores(), step)
         ahead, leaving = summed.onward()
         b, m, e, s = ([k for k, tag in enumerate(self.tags) if tag[0] == p] for p in "BMES")
-        found: list[list[Reading]] = [[] for _ in self.mask]
+        found: list[list[SpanProbability]] = [[] for _ in self.mask]
         # By first position: the probability of an entity of `length`, and of a longer one.
         whole, longer, last, length = summed.marginals[:, :, s], summed.marginals[:, :, b], b, 1
         while True:
@@ -157,7 +157,9 @@ class Lattice:
             )
             for (start, row, kind), probability in chosen:
                 label = self.tags[s[kind]][2:]
-                found[row].append(Reading(start, start + length, label, min(probability, 1.0)))
+                found[row].append(
+                    SpanProbability(start, start + length, label, min(probability, 1.0))
+                )
             if not (longer >= least).any():
                 return found
             whole, longer = (

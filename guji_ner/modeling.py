@@ -19,22 +19,24 @@ from transformers import (
 from transformers.utils import ModelOutput, cached_file
 
 # transformers 4.57 loads only the siblings that this file imports itself, so all are named here.
-from .batches import POOL  # noqa: F401
+from .batching import POOL_SIZE  # noqa: F401
 from .characters import visible  # noqa: F401
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
+from .constraints import Constraints  # noqa: F401
 from .crf import CRF, Lattice, Transitions
 from .decoding import Decoder  # noqa: F401
-from .names import Guide  # noqa: F401
-from .packing import encode_packed
+from .emissions import Stretch  # noqa: F401
+from .onnx_encoder import GRAPH, ExportedEncoder
+from .lexicon import Lexicon  # noqa: F401
+from .packed_rows import encode_packed
+from .pipeline_registration import TASK  # noqa: F401
 from .pipelines import BMESTaggingPipeline
 from .recursions import NEVER  # noqa: F401
-from .routing import TASK  # noqa: F401
-from .runtime import GRAPH, ExportedEncoder
 from .tagging import Tagger  # noqa: F401
 from .tags import IGNORED
 from .windows import WINDOW  # noqa: F401
 
-_WHERE_FROM = (
+HUB_ARGUMENTS = (
     "cache_dir",
     "force_download",
     "local_files_only",
@@ -186,7 +188,7 @@ class RobertaForBMESTagging(PreTrainedModel):
         _refuse_missing_weights(pretrained_model_name_or_path, report, ("encoder.", "folding"))
         check_decoding(model.config.decoding)
         if model.config.exported:
-            where = {name: kwargs[name] for name in _WHERE_FROM if name in kwargs}
+            where = {name: kwargs[name] for name in HUB_ARGUMENTS if name in kwargs}
             model.encoder.open(cached_file(pretrained_model_name_or_path, GRAPH, **where))
         return (model, report) if wants_report else model
 

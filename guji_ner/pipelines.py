@@ -1,21 +1,22 @@
-"""The token-classification pipeline for BMES models."""
+"""The token-classification pipeline for BMES models: transformers' conventions around `Tagger`."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from typing import TYPE_CHECKING, Any
 
 from torch.utils.data import Dataset
-from transformers import Pipeline
+from transformers import Pipeline, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from .characters import CharacterIds
 from .configuration import check_decoding
-from .names import NameList, Names, chosen_types
-from .tagging import Tagger, Tagging
-from .tags import OUTSIDE, read_runs
+from .constraints import NameList, Names, chosen_types
+from .tagging import Entity, Tagger, check_threshold
+
+if TYPE_CHECKING:
+    from .modeling import RobertaForBMESTagging
 
 _STRATEGIES = ("none", "simple", "first", "average", "max")
 
-Entity = dict[str, Any]
+Options = dict[str, Any]
 
 
 class BMESTaggingPipeline(Pipeline):
@@ -26,6 +27,8 @@ class BMESTaggingPipeline(Pipeline):
             entities, as is the default: a character is never split, so they cannot differ.
         ignore_labels: Types or tags to leave out, `["O"]` by default. `[]` with no strategy named
             gives every character, as `evaluate.evaluator` expects.
+        is_split_into_words, delimiter: Each text is a list of words. Offsets then count in the
+            words joined by `delimiter`, which is a space by default and may be empty.
         stride: The characters shared by neighbouring windows of a long sentence.
         batch_size: The windows in one call of the encoder. By default it depends on their length.
         decoding: Overrides the model's own.
@@ -36,153 +39,150 @@ class BMESTaggingPipeline(Pipeline):
         alternatives: Give each entity a list of the other readings that score 0.05 or more.
     """
 
+    model: "RobertaForBMESTagging"
+    tokenizer: PreTrainedTokenizerFast  # type: ignore[assignment]
+
+    # The base class sets these to None without declaring a type.
     _load_tokenizer: Any = True
     _load_processor: Any = False
     _load_image_processor: Any = False
     _load_video_processor: Any = False
     _load_feature_extractor: Any = False
 
-    def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        model: "RobertaForBMESTagging",
+        tokenizer: PreTrainedTokenizerBase | None = None,
+        **kwargs: Any,
+    ) -> None:
         if tokenizer is None:
             raise ValueError("the pipeline needs the model's tokenizer")
-        self._ids = CharacterIds(tokenizer)
-        super().__init__(model=model, tokenizer=tokenizer, **kwargs)
+        self.ids = CharacterIds(tokenizer)
+        super().__init__(model=model, tokenizer=tokenizer, **kwargs)  # type: ignore[arg-type]
+
+    def __call__(  # type: ignore[override]
+        self,
+        inputs: str | Iterable[str] | Iterable[Sequence[str]],
+        *,
+        num_workers: int | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """A string gives its entities, a list or column a list of those, a stream an iterator."""
+        reading, tagging, _ = self._sanitize_parameters(**kwargs)
+        reading = self._preprocess_params | reading
+        # Iterating over a dict or a pandas DataFrame would give the names of its columns.
+        is_table = isinstance(inputs, Mapping) or hasattr(inputs, "columns")
+        if is_table or isinstance(inputs, bytes) or not isinstance(inputs, Iterable | Dataset):
+            hint = '; pass one column, such as table["text"]' if is_table else ""
+            raise TypeError(f"expected a string or strings, not {type(inputs).__name__}{hint}")
+
+        # As from the stock pipeline, one list of words gives a list of one result.
+        is_one_split_text = reading.get("is_split_into_words") and _is_words(inputs) and inputs
+        several = [inputs] if isinstance(inputs, str) or is_one_split_text else inputs
+        texts = (self.preprocess(each, **reading) for each in several)
+        results = map(self.postprocess, self._results(texts, self._forward_params | tagging))
+        if isinstance(inputs, str):
+            return next(results)
+        is_stream = isinstance(inputs, Iterator | Dataset) or not isinstance(inputs, Sized)
+        return results if is_stream else list(results)
+
+    def tagger(self, **kwargs: Any) -> Tagger:
+        """What does the work of a call with these arguments."""
+        _, tagging, _ = self._sanitize_parameters(**kwargs)
+        return self._tagger(self._forward_params | tagging)
 
     def _sanitize_parameters(  # type: ignore[override]
         self,
-        aggregation_strategy: Any = None,
+        aggregation_strategy: str | None = None,
         ignore_labels: Iterable[str] | None = None,
+        is_split_into_words: bool | None = None,
+        delimiter: str | None = None,
+        offset_mapping: object = None,
         stride: int | None = None,
+        batch_size: int | None = None,
         decoding: str | None = None,
-        local_files_only: bool = False,  # `pipeline` uses it to load, and then passes it on
         entity_types: Iterable[str] | None = None,
         names: Names | None = None,
         force_names: Names | None = None,
         forbid_names: Names | None = None,
         threshold: float | None = None,
         alternatives: bool | None = None,
-    ) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        forward: dict[str, Any] = {}
-        postprocess: dict[str, Any] = {}
-        if stride is not None:
-            forward["stride"] = stride
+        local_files_only: bool = False,  # `pipeline` uses it to load, and then passes it on
+    ) -> tuple[Options, Options, Options]:
+        """The arguments that were given, checked: those of `preprocess`, and those of tagging."""
+        if offset_mapping is not None:
+            raise ValueError("offset_mapping is of no use: each character is one token")
+        if delimiter is not None and delimiter.strip():
+            raise ValueError(
+                f"delimiter must be whitespace or empty: the model would read {delimiter!r} as text"
+            )
+        reading = {"is_split_into_words": is_split_into_words, "delimiter": delimiter}
+        tagging: Options = {"stride": stride, "batch_size": batch_size}
+        if aggregation_strategy is not None:
+            tagging["aggregation_strategy"] = _check_strategy(aggregation_strategy)
+        if ignore_labels is not None:
+            is_one = isinstance(ignore_labels, str)
+            tagging["ignore_labels"] = frozenset([ignore_labels] if is_one else ignore_labels)
         if decoding is not None:
-            forward["decoding"] = check_decoding(decoding)
+            tagging["decoding"] = check_decoding(decoding)
         if entity_types is not None:
             known = self.model.config.entity_types
-            forward["entity_types"] = chosen_types(entity_types, known, "entity_types")
+            tagging["entity_types"] = chosen_types(entity_types, known, "entity_types")
         lists = {"names": names, "force_names": force_names, "forbid_names": forbid_names}
         for argument, listed in lists.items():
-            if listed is not None:
-                forward[argument] = NameList(listed, argument, self.model, self._ids)
+            if listed is not None:  # indexed here, so that a list given at creation is read once
+                tagging[argument] = NameList(listed, argument, self.model, self.ids)
         if threshold is not None:
-            postprocess["threshold"] = check_threshold(threshold)
+            tagging["threshold"] = check_threshold(threshold)
         if alternatives is not None:
-            forward["alternatives"] = postprocess["alternatives"] = bool(alternatives)
-        if aggregation_strategy is not None:
-            strategy = str(getattr(aggregation_strategy, "value", aggregation_strategy)).lower()
-            if strategy not in _STRATEGIES:
-                raise ValueError(
-                    f"aggregation_strategy must be one of {', '.join(_STRATEGIES)}, "
-                    f"not {aggregation_strategy!r}"
-                )
-            postprocess["strategy"] = strategy
-        if ignore_labels is not None:
-            one = isinstance(ignore_labels, str)
-            postprocess["ignored"] = frozenset([ignore_labels] if one else ignore_labels)
-        return {}, forward, postprocess
+            tagging["alternatives"] = bool(alternatives)
+        return _given(reading), _given(tagging), {}
 
-    def __call__(  # type: ignore[override]
-        self,
-        inputs: str | Iterable[str],
-        *,
-        batch_size: int | None = None,
-        num_workers: int | None = None,
-        **kwargs: Any,
-    ) -> Any:
-        """A string gives its entities, a list or column a list of those, a stream an iterator."""
-        _, forward, postprocess = self._sanitize_parameters(**kwargs)
-        streams = isinstance(inputs, Iterator | Dataset) or not hasattr(inputs, "__len__")
-        if isinstance(inputs, bytes | Mapping) or not isinstance(inputs, Iterable | Dataset):
-            raise TypeError(f"expected a string or strings, not {type(inputs).__name__}")
-        texts = map(self.preprocess, [inputs] if isinstance(inputs, str) else inputs)
-        batch_size = self._batch_size if batch_size is None else batch_size
-        taggings = self._forward(texts, batch_size=batch_size, **self._forward_params | forward)
-        results = (self.postprocess(t, **self._postprocess_params | postprocess) for t in taggings)
-        if isinstance(inputs, str):
-            return next(results)
-        return results if streams else list(results)
+    def _tagger(self, options: Options) -> Tagger:
+        options = {"batch_size": self._batch_size} | options
+        options.pop("aggregation_strategy", None)
+        return Tagger(self.model, self.ids, device=self.device, **options)
 
-    def preprocess(self, text: Any) -> str:  # type: ignore[override]
+    def _results(self, texts: Iterable[str], options: Options) -> Iterator[list[Entity]]:
+        tagger = self._tagger(options)
+        strategy = options.get("aggregation_strategy")
+        if strategy == "none" or (strategy is None and not tagger.ignored):
+            return tagger.tag_characters(texts)
+        return (tagged.entities for tagged in tagger.tag(texts))
+
+    # The base class's three steps, for one text. `__call__` takes the middle one for many at once.
+
+    def preprocess(  # type: ignore[override]
+        self, text: object, is_split_into_words: bool = False, delimiter: str = " "
+    ) -> str:
+        if is_split_into_words:
+            if not isinstance(text, Sequence) or not _is_words(text):
+                raise TypeError("with is_split_into_words, each input must be a list of strings")
+            return delimiter.join(text)
         if not isinstance(text, str):
             hint = '; pass one column, such as dataset["text"]' if isinstance(text, Mapping) else ""
             raise TypeError(f"each input must be a string, not {type(text).__name__}{hint}")
         return text
 
-    def _forward(self, texts: Iterable[str], **options: Any) -> Iterator[Iterator[Tagging]]:  # type: ignore[override]
-        return Tagger(self.model, self._ids, device=self.device, **options)(texts)
+    def _forward(self, text: str, **options: Any) -> list[Entity]:  # type: ignore[override]
+        return next(self._results([text], options))
 
-    def postprocess(  # type: ignore[override]
-        self,
-        taggings: Iterable[Tagging],
-        strategy: str | None = None,
-        ignored: frozenset[str] = frozenset([OUTSIDE]),
-        threshold: float = 0.0,
-        alternatives: bool = False,
-    ) -> list[Entity]:
-        if strategy == "none" or (strategy is None and not ignored):
-            results = (
-                {"entity": tag, "index": tagging.first + at + 1, **_describe(tagging, at, at + 1)}
-                for tagging in taggings
-                for at, tag in enumerate(tagging.path.tags)
-                if tag not in ignored and tag[2:] not in ignored
-            )
-            return [result for result in results if result["score"] >= threshold]
-        groups = _groups(taggings, OUTSIDE not in ignored, alternatives)
-        return [g for g in groups if g["entity_group"] not in ignored and g["score"] >= threshold]
+    def postprocess(self, results: list[Entity]) -> list[Entity]:  # type: ignore[override]
+        return results
 
 
-def check_threshold(threshold: float) -> float:
-    if not 0 <= threshold <= 1:
-        raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
-    return threshold
+def _check_strategy(strategy: object) -> str:
+    name = str(getattr(strategy, "value", strategy)).lower()  # a string, or transformers' enum
+    if name not in _STRATEGIES:
+        raise ValueError(
+            f"aggregation_strategy must be one of {', '.join(_STRATEGIES)}, not {strategy!r}"
+        )
+    return name
 
 
-def _groups(taggings: Iterable[Tagging], outside_too: bool, alternatives: bool) -> list[Entity]:
-    groups: list[Entity] = []
-    after_outside, text = False, ""
-    for tagging in taggings:
-        path, text = tagging.path, tagging.text
-        runs = [run[:3] for run in read_runs(path.tags) if run.whole]
-        for start, end, label in (
-            sorted([*runs, *_outside_runs(path.tags)]) if outside_too else runs
-        ):
-            group = {"entity_group": label, **_describe(tagging, start, end)}
-            if label == OUTSIDE and start == 0 and after_outside:  # one run in two stretches
-                groups[-1].update(end=group["end"], score=groups[-1]["score"] * group["score"])
-                continue
-            if alternatives and label != OUTSIDE:
-                group["alternatives"] = [
-                    {"entity_group": r.label, **_describe(tagging, *r[:2]), "score": r.probability}
-                    for r in path.alternatives(start, end, label)
-                ]
-            groups.append(group)
-        after_outside = path.tags[-1] == OUTSIDE
-    for group in groups if outside_too else ():
-        group["word"] = text[group["start"] : group["end"]]
-    return groups
+def _is_words(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(isinstance(word, str) for word in value)
 
 
-def _describe(tagging: Tagging, first: int, last: int) -> Entity:
-    start, end = tagging.bounds(first, last)
-    score = tagging.path.probability(first, last)
-    return {"word": tagging.text[start:end], "start": start, "end": end, "score": score}
-
-
-def _outside_runs(tags: list[str]) -> Iterator[tuple[int, int, str]]:
-    start = 0
-    for tag, same in groupby(tags):
-        end = start + len(list(same))
-        if tag == OUTSIDE:
-            yield start, end, OUTSIDE
-        start = end
+def _given(options: Options) -> Options:
+    return {name: value for name, value in options.items() if value is not None}

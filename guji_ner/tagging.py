@@ -1,178 +1,190 @@
-"""From texts of any length to a tag for each position: cut, batch, stitch, decode.
+"""The one way from texts to entities: score (emissions.py), decode (decoding.py), read the tags.
 
-Every stage is a generator, so memory does not grow with the length of a text.
+The pipeline, the commands, scoring during training and distillation all use a `Tagger`. Every stage
+is a generator, so memory grows with the results and not with the length of a text.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain, islice
-from typing import Any, NamedTuple
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import torch
-from torch import Tensor
 
-from .batches import POOL, in_batches, padded, pools
+from .batching import pools
 from .characters import CharacterIds, each_position, visible
-from .decoding import Decoded, Decoder, Stretch
-from .names import Guide, Marks
-from .packing import WIDTH, pack
-from .windows import OVERLAP, joined, sentences, windows
+from .constraints import Constraints, NameList, Names
+from .decoding import DecodedPath, Decoder
+from .emissions import EmissionScorer, Progress, Stretch
+from .tags import OUTSIDE, TagRun, read_runs
 
-_CPU_BATCH, _ACCELERATOR_BATCH = 1_024, 16_384  # padded positions in one call of the encoder
+if TYPE_CHECKING:
+    from .modeling import RobertaForBMESTagging
+
+Entity = dict[str, Any]
+"""A result as transformers' pipelines give it: entity_group, word, start, end and score."""
+
+
+class TaggedText(NamedTuple):
+    """What was found in one text. Offsets count its code points.
+
+    The installed package also gets this from the code that is saved in a model's folder, which may
+    be older, so fields can be added but not changed.
+    """
+
+    entities: list[Entity]
+    broken: list[tuple[int, int, str, dict[int, str]]]  # start, end, type, and each tag by offset
 
 
 @dataclass(frozen=True)
-class Tagging:
-    """A stretch of one text. No name runs from it into the next."""
+class _PlacedPath:
+    """A decoded stretch, and where its positions stand in the text."""
 
     text: str
-    first: int  # how many positions of the text come before it
+    path: DecodedPath
     offsets: list[tuple[int, int]]
-    path: Decoded
+    positions_before: int
 
-    def bounds(self, start: int, end: int) -> tuple[int, int]:
-        """Where the positions `start:end` stand in the text."""
-        return self.offsets[start][0], self.offsets[end - 1][1]
+    def bounds(self, first: int, stop: int) -> tuple[int, int]:
+        return self.offsets[first][0], self.offsets[stop - 1][1]
+
+    def describe(self, first: int, stop: int) -> Entity:
+        start, end = self.bounds(first, stop)
+        score = self.path.probability(first, stop)
+        return {"word": self.text[start:end], "start": start, "end": end, "score": score}
 
 
-class _Window(NamedTuple):
-    characters: str
-    keep: slice
-    goes_on: bool
-    marks: Marks  # by position among those kept
+def check_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
+    return threshold
 
 
 class Tagger:
-    """Cuts text by the rule saved with the model. `progress` is told of the positions done."""
+    """A model with the options of one tagging, which `BMESTaggingPipeline` describes."""
 
     def __init__(
         self,
-        model: Any,
+        model: "RobertaForBMESTagging",
         ids: CharacterIds,
         *,
-        decoding: str | None = None,
+        device: torch.device | None = None,
         stride: int | None = None,
         batch_size: int | None = None,
+        decoding: str | None = None,
+        entity_types: Iterable[str] | None = None,
+        names: Names | NameList | None = None,
+        force_names: Names | NameList | None = None,
+        forbid_names: Names | NameList | None = None,
+        ignore_labels: Iterable[str] = (OUTSIDE,),
+        threshold: float = 0.0,
         alternatives: bool = False,
-        device: torch.device | None = None,
-        progress: Callable[[int], object] = lambda positions: None,
-        **guidance: Any,
     ) -> None:
-        config = model.config
-        if stride is not None and not 0 <= stride < config.max_window:
-            raise ValueError(f"stride must be from 0 to {config.max_window - 1}, not {stride}")
-        if batch_size is not None and batch_size < 1:
-            raise ValueError(f"batch_size must be at least 1, not {batch_size}")
-        self.model, self.ids, self.progress, self.batch_size = model, ids, progress, batch_size
-        self.device = device or model.device
-        self.overlap = int(config.window * OVERLAP) if stride is None else stride
-        self.window = min(max(config.window, 2 * self.overlap), config.max_window)
-        self.packs = batch_size is None and not config.use_bilstm
-        self.guide = Guide(model, ids, **guidance)
-        decoding = decoding or config.decoding
-        if self.guide.has_names and decoding != "constrained":
+        constraints = Constraints(model, ids, entity_types, names, force_names, forbid_names)
+        decoding = decoding or model.config.decoding
+        if constraints.has_names and decoding != "constrained":
             raise ValueError(f"with name lists, decoding must be constrained, not {decoding}")
+        self.scorer = EmissionScorer(
+            model, ids, constraints, stride, batch_size, device or model.device
+        )
         self.decoder = Decoder(
-            model, decoding, config.score_temperature, self.guide.forbidden, alternatives
+            model, decoding, model.config.score_temperature, constraints.forbidden, alternatives
         )
+        self.ignored = frozenset(ignore_labels)
+        self.threshold = check_threshold(threshold)
 
-    def __call__(self, texts: Iterable[str]) -> Iterator[Iterator[Tagging]]:
-        """The stretches of each text. Read them to their end before going on to the next text."""
+    def tag(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[TaggedText]:
+        """The entities of each text, and the runs of tags that form none."""
+        for paths in self._paths_by_text(texts, progress):
+            entities: list[Entity] = []
+            broken = []
+            if OUTSIDE not in self.ignored:
+                paths = list(paths)
+                entities += _outside_groups(paths)
+            for placed in paths:
+                for run in read_runs(placed.path.tags):
+                    if run.label in self.ignored:
+                        continue
+                    if run.whole:
+                        entities.append(self._entity(placed, run))
+                    else:
+                        broken.append(_broken_run(placed, run))
+            entities.sort(key=itemgetter("start"))
+            yield TaggedText(self._above_threshold(entities), broken)
+
+    def tag_characters(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+        """The tag of each character of each text. `index` counts positions from [CLS]."""
+        for paths in self._paths_by_text(texts):
+            yield self._above_threshold(
+                {"entity": tag, "index": placed.positions_before + at + 1}
+                | placed.describe(at, at + 1)
+                for placed in paths
+                for at, tag in enumerate(placed.path.tags)
+                if tag not in self.ignored and tag[2:] not in self.ignored
+            )
+
+    def stretches(
+        self, texts: Iterable[str], progress: Progress | None = None
+    ) -> Iterator[Stretch]:
+        """The emissions of `visible` texts, ready for the decoder."""
+        return self.decoder.stitch(self.scorer.score(texts, progress))
+
+    def _paths_by_text(
+        self, texts: Iterable[str], progress: Progress | None = None
+    ) -> Iterator[Iterable[_PlacedPath]]:
+        """Texts share batches, so read one's paths to their end before asking for the next's."""
         for pool in pools(texts, len):
-            characters = list(map(visible, pool))
-            paths = decoded(self.decoder, self.stretches(characters))
-            for text, length in zip(pool, map(len, characters), strict=True):
-                yield _placed(text, length, paths)
+            characters = [visible(text) for text in pool]
+            paths = self.decoder.paths(self.stretches(characters, progress))
+            for text, its_characters in zip(pool, characters, strict=True):
+                yield _take_paths(paths, text, len(its_characters))
 
-    def stretches(self, texts: Iterable[str]) -> Iterator[Stretch]:
-        """The emissions of `visible` texts, ready to be decoded."""
-        cut = chain.from_iterable(map(self._cut, texts))
-        return self.decoder.stitch(chain.from_iterable(map(self._score, pools(cut, _size))))
-
-    def _cut(self, characters: str) -> Iterator[_Window]:
-        config = self.model.config
-        bounds = sentences(characters, config.sentence_ends, config.closing_marks)
-        for start, end in joined(bounds, config.window) if config.context else bounds:
-            marks = self.guide.marks(characters[start:end]) if self.guide.has_names else {}
-            for w in windows(start, end, self.window, self.overlap):
-                kept = range(w.keep_start - start, w.keep_end - start) if marks else ()
-                yield _Window(
-                    characters[w.start : w.end],
-                    slice(w.keep_start - w.start, w.keep_end - w.start),
-                    w.end < end,
-                    {own: marks[at] for own, at in enumerate(kept) if at in marks},
-                )
-
-    def _score(self, pool: list[_Window]) -> list[Stretch]:
-        sizes = list(map(_size, pool))
-        rows = pack(sizes, min(WIDTH, self.model.config.max_window) if self.packs else 1)
-        budget = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
-        filled = ([pool[index] for index in row] for row in rows)
-        scored = in_batches(
-            self._emit, filled, lambda row: sum(map(_size, row)), budget, self.batch_size
-        )
-        parts = dict(zip(chain.from_iterable(rows), chain.from_iterable(scored), strict=True))
-        return [parts[index] for index in range(len(pool))]
-
-    @torch.no_grad()
-    def _emit(self, batch: list[list[_Window]]) -> list[list[Stretch]]:
-        emissions = self._emissions(batch)
-        added = torch.from_numpy(self.guide.mask).repeat(*emissions.shape[:2], 1)
-        places = [list(accumulate(map(_size, row[:-1]), initial=1)) for row in batch]
-        for scores, row, starts in zip(added.numpy(), batch, places, strict=True):
-            for window, start in zip(row, starts, strict=True):
-                for at, mark in window.marks.items():
-                    scores[start + window.keep.start + at] += mark * self.decoder.temperature
-        emissions = emissions + added.to(emissions.device)
-        self.progress(sum(window.keep.stop - window.keep.start for row in batch for window in row))
-        return [
-            [
-                Stretch(
-                    w.characters[w.keep],
-                    own[at + w.keep.start : at + w.keep.stop],
-                    False,
-                    w.goes_on,
-                )
-                for w, at in zip(row, starts, strict=True)
+    def _entity(self, placed: _PlacedPath, run: TagRun) -> Entity:
+        entity = {"entity_group": run.label} | placed.describe(run.start, run.end)
+        if self.decoder.alternatives:
+            entity["alternatives"] = [
+                {"entity_group": other.label}
+                | placed.describe(other.start, other.end)
+                | {"score": other.probability}
+                for other in placed.path.alternatives(run.start, run.end, run.label)
             ]
-            for own, row, starts in zip(emissions, batch, places, strict=True)
-        ]
+        return entity
 
-    def _emissions(self, batch: list[list[_Window]]) -> Tensor:
-        ids = [[i for window in row for i in self.ids.encode(window.characters)] for row in batch]
-        segments = [
-            [n for n, window in enumerate(row, 1) for _ in range(_size(window))] for row in batch
-        ]
-        inputs = (
-            padded([torch.from_numpy(np.array(row, np.int64)) for row in rows], value, self.device)[
-                0
-            ]
-            for rows, value in ((ids, self.ids.padding), (segments, 0))
-        )
-        was_training = self.model.training
-        try:
-            model = self.model.eval() if was_training else self.model
-            emissions = model.emit(*inputs, packed=max(map(len, batch)) > 1)[0].float()
-        finally:
-            if was_training:
-                self.model.train()
-        if not emissions.isfinite().all():
-            raise FloatingPointError("the model's scores are not finite: its training diverged")
-        return emissions
+    def _above_threshold(self, results: Iterable[Entity]) -> list[Entity]:
+        return [result for result in results if result["score"] >= self.threshold]
 
 
-def _size(window: _Window) -> int:
-    return len(window.characters) + 2
-
-
-def decoded(decoder: Decoder, stretches: Iterable[Stretch]) -> Iterator[Decoded]:
-    return in_batches(decoder, stretches, lambda stretch: len(stretch.characters), POOL // 4)
-
-
-def _placed(text: str, length: int, paths: Iterator[Decoded]) -> Iterator[Tagging]:
-    offsets, done = each_position(text), 0
-    while done < length:
+def _take_paths(paths: Iterator[DecodedPath], text: str, positions: int) -> Iterator[_PlacedPath]:
+    offsets = each_position(text)
+    done = 0
+    while done < positions:
         path = next(paths)
-        yield Tagging(text, done, list(islice(offsets, len(path.tags))), path)
+        yield _PlacedPath(text, path, list(islice(offsets, len(path.tags))), done)
         done += len(path.tags)
+
+
+def _broken_run(placed: _PlacedPath, run: TagRun) -> tuple[int, int, str, dict[int, str]]:
+    tags = {placed.offsets[at][0]: placed.path.tags[at] for at in range(run.start, run.end)}
+    return *placed.bounds(run.start, run.end), run.label, tags
+
+
+def _outside_groups(paths: list[_PlacedPath]) -> list[Entity]:
+    """Each run of O as one result, even where it goes on from one stretch into the next."""
+    groups: list[Entity] = []
+    previous_tag = None
+    for placed in paths:
+        first = 0
+        for tag, repeats in groupby(placed.path.tags):
+            stop = first + len(list(repeats))
+            if tag == OUTSIDE:
+                group = {"entity_group": OUTSIDE} | placed.describe(first, stop)
+                if previous_tag == OUTSIDE:
+                    groups[-1]["end"] = group["end"]
+                    groups[-1]["score"] *= group["score"]
+                else:
+                    groups.append(group)
+            first, previous_tag = stop, tag
+    for group in groups:
+        group["word"] = paths[0].text[group["start"] : group["end"]]
+    return groups

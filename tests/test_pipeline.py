@@ -14,13 +14,13 @@ from transformers.pipelines.pt_utils import KeyDataset
 from guji_ner import (
     EntityMetric,
     RobertaForBMESTagging,
-    batches,
+    batching,
     character_tokenizer,
     decoding,
     tagging,
 )
 from guji_ner.characters import visible
-from guji_ner.packing import pack
+from guji_ner.packed_rows import pack
 from guji_ner.tags import read_runs
 
 TEXTS = [record["text"] for record in RECORDS]
@@ -53,7 +53,7 @@ def test_every_kind_of_input(ner):
 
 
 def test_a_generator_is_read_lazily(ner, monkeypatch):
-    monkeypatch.setattr(batches, "POOL", 100)
+    monkeypatch.setattr(batching, "POOL_SIZE", 100)
     assert [triples(r) for r in islice(ner(SU_SHI for _ in count()), 20)] == [EXPECTED[0]] * 20
 
 
@@ -61,6 +61,36 @@ def test_a_generator_is_read_lazily(ner, monkeypatch):
 def test_other_inputs_are_refused(ner, bad):
     with pytest.raises(TypeError, match="string"):
         ner(bad)
+
+
+def test_a_data_frame_is_refused_and_its_column_is_tagged(ner):
+    frame = Dataset.from_dict({"text": TEXTS}).to_pandas()
+    with pytest.raises(TypeError, match="not DataFrame; pass one column"):
+        ner(frame)
+    assert [triples(result) for result in ner(frame["text"])] == EXPECTED
+
+
+def test_texts_can_be_split_into_words(ner):
+    words = ["元豐", "三年", "，", "蘇軾", "謫", "黃州", "。"]
+    (spaced,) = ner(words, is_split_into_words=True)
+    assert triples(spaced) == [(0, 5, "T"), (8, 10, "NR"), (13, 15, "NS")]
+    assert spaced[0]["word"] == "元豐 三年"
+    joined = ner([words, [], list(SU_SHI)], is_split_into_words=True, delimiter="")
+    assert [triples(result) for result in joined] == [EXPECTED[0], [], EXPECTED[0]]
+    assert ner(SU_SHI, is_split_into_words=False) == ner(SU_SHI)
+    with pytest.raises(TypeError, match="list of strings"):
+        ner(SU_SHI, is_split_into_words=True)
+    with pytest.raises(ValueError, match="would read '/' as text"):
+        ner(words, is_split_into_words=True, delimiter="/")
+    with pytest.raises(ValueError, match="offset_mapping is of no use"):
+        ner(SU_SHI, offset_mapping=[(0, 1)])
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore_labels": ["O", "T"]}, {"ignore_labels": []}])
+def test_the_inherited_steps_give_what_a_call_gives(ner, options):
+    parameters = ner._sanitize_parameters(**options)
+    assert ner.run_single(SU_SHI, *parameters) == ner(SU_SHI, **options)
+    assert list(ner.get_iterator([SU_SHI], 0, 1, *parameters)) == ner([SU_SHI], **options)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +125,7 @@ def test_long_text_loses_nothing(rigged, stride):
 @pytest.mark.parametrize("decoding", ["constrained", "greedy", "unconstrained"])
 @pytest.mark.parametrize("gap", [0, 3])
 def test_no_name_is_cut_at_any_edge(rigged, monkeypatch, decoding, gap):
-    monkeypatch.setattr(batches, "POOL", 500)
+    monkeypatch.setattr(batching, "POOL_SIZE", 500)
     unit = "司馬相如齊" + "之" * gap + "長安"
     found = rigged(NAMES, window=16)(unit * 150, decoding=decoding)
     assert [e["word"] for e in found] == ["司馬相如", "齊", "長安"] * 150
@@ -110,7 +140,7 @@ def test_restarting_changes_neither_tags_nor_scores(rigged, monkeypatch):
     engine = tagging.Tagger(ner.model, tagging.CharacterIds(ner.tokenizer))
     assert len(list(engine.stretches([text]))) > 3
     in_stretches = ner(text, ignore_labels=[])
-    monkeypatch.setattr(decoding, "_STRETCH", 2 * len(text))
+    monkeypatch.setattr(decoding, "_DIVIDE_FROM", 2 * len(text))
     assert in_stretches == [pytest.approx(e, abs=1e-3) for e in ner(text, ignore_labels=[])]
 
 
@@ -136,7 +166,7 @@ def test_a_run_of_o_is_one_group_across_sentences_and_stretches(rigged):
 @given(st.lists(st.integers(1, 130), max_size=200))
 def test_batches_keep_the_order_and_the_budget_and_pad_little(lengths):
     seen = []
-    results = batches.in_batches(lambda b: seen.append(b) or b, lengths, int, budget=1000)
+    results = batching.in_batches(lambda b: seen.append(b) or b, lengths, int, budget=1000)
     assert list(results) == lengths
     assert all(len(batch) * max(batch) <= 1000 for batch in seen)
     assert all(len(b) * max(b) <= 250 or min(b) >= 0.9 * max(b) for b in seen)
@@ -160,7 +190,7 @@ def test_texts_that_share_a_row_do_not_see_each_other(request, kind, bilstm):
         weights.data.normal_(std=0.5)
     engine = tagging.Tagger(model, tagging.CharacterIds(character_tokenizer(backbone)))
     for together, text in zip(engine.stretches(TEXTS[:9]), TEXTS[:9], strict=True):
-        alone = model(torch.tensor([engine.ids.encode(text)])).logits[0, 1:-1]
+        alone = model(torch.tensor([engine.scorer.ids.encode(text)])).logits[0, 1:-1]
         torch.testing.assert_close(together.emissions, alone, atol=1e-4, rtol=0)
 
 

@@ -1,8 +1,8 @@
 """Describe a labelled corpus: sizes, types, ill-formed runs, inconsistencies, overlap with dev."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,12 @@ from ..documents.source import load
 from ..documents.variants import coverage
 from ..errors import as_user_error
 from ..evaluation.audit import audit, audit_report
+from ..evaluation.report import as_json
 from ..evaluation.scores import running_text
 from ..formats import LABELLED, read_labelled
 from ..formats.folders import find_files
+from ..jobs.reading import FileReader
 from ..system.outputs import output_file
-from .batch import Reading
 from .options import add_input, add_output, add_type_flags, type_map
 
 
@@ -32,28 +33,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    parts = find_files(options.inputs), find_files(options.dev)
-    count = sum(map(len, parts))
-    reading = Reading(
-        lambda path: read_labelled(path, options.source_format, options.encoding), count > 1
-    )
-    corpus, dev = type_map(options).apply(
-        *([d for file in reading(p) for d in file] for p in parts)
-    )
+    corpus_files, dev_files = find_files(options.inputs), find_files(options.dev)
+    count = len(corpus_files) + len(dev_files)
+    read = partial(read_labelled, form=options.source_format, encoding=options.encoding)
+    reader = FileReader(read, goes_on=count > 1)
+    corpus, dev = type_map(options).apply(reader.all(corpus_files), reader.all(dev_files))
+
     found = audit(corpus, dev)
     if options.vocabulary:
         found["coverage"] = _coverage(options.vocabulary, running_text(corpus))
+    report = as_json(found) if options.json else audit_report(found)
     with output_file(options.output, options.overwrite) as stream:
-        print(
-            json.dumps(found, ensure_ascii=False, indent=2)
-            if options.json
-            else audit_report(found),
-            file=stream,
-        )
-    reading.finish(count)
+        print(report, file=stream)
+    reader.raise_if_any_failed(count)
 
 
 def _coverage(name: str, text: str) -> dict[str, Any]:
+    """`name` is a vocab.txt, which needs no torch, or a backbone."""
     if Path(name).is_file():
         return coverage(set(load(Path(name)).lines), Counter(text))
     from ..hub.loading import require_folder_or_repository

@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..documents.marking import declare
 from ..errors import GujiNerError
 from ..formats import LABELLED
 from .options import add_input, add_type_flags, type_map
-from .train import add_run_flags, add_settings, marked_types, overrides
+from .training_flags import add_run_flags, add_settings, marked_types, overrides
 
 _SETTINGS = (
     "dropout",
@@ -22,11 +21,12 @@ _SETTINGS = (
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("teacher", help="a trained or exported folder, or its name on the Hub")
-    for name, about in {
+    corpora = {
         "raw": "unlabelled files or folders",
         "train": "labelled ones, to learn from as well",
         "dev": "labelled ones, to score both on (default: agreement on some of the raw text)",
-    }.items():
+    }
+    for name, about in corpora.items():
         parser.add_argument(
             f"--{name}", nargs="+", action="extend", default=[], required=name == "raw", type=Path,
             metavar="FILE", help=about,
@@ -43,24 +43,28 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..distillation.plan import Corpora, read_raw
+    from ..distillation.plan import read_corpora_for_student
     from ..distillation.run import distill
     from ..distillation.student import Size
     from ..hub.card import comparison
-    from ..training.data import read_corpora
     from ..training.folder import RunFolder
 
-    chosen, types, size = overrides(options), type_map(options), Size(options.layers, options.width)
-    if "resume_from_checkpoint" in chosen:
+    typed = overrides(options)
+    if "resume_from_checkpoint" in typed:
         raise GujiNerError("leave out --resume_from_checkpoint: the same command resumes by itself")
+    types = type_map(options)
+    size = Size(options.layers, options.width)
     folder = RunFolder(options.output, options.overwrite)
-    labelled = (
-        read_corpora(paths, options.source_format, options.encoding) if paths else []
-        for paths in (options.train, options.dev)
+    corpora = read_corpora_for_student(
+        options.raw,
+        options.train,
+        options.dev,
+        form=options.source_format,
+        encoding=options.encoding,
+        type_map=types,
+        marked=marked_types(options),
     )
-    gold = types.apply(*declare(marked_types(options), *labelled))
-    corpora = Corpora(read_raw(options.raw, options.encoding), *gold)
-    training = distill(
-        options.teacher, corpora, types, size, chosen, folder, options.cache, options.license
+    record = distill(
+        options.teacher, corpora, types, size, typed, folder, options.cache, options.license
     )
-    print(comparison(training))
+    print(comparison(record))

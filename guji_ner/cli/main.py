@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..errors import GujiNerError
+from ..system.processes import is_first
 from . import check, convert, distill, export, push, score, study, tag, train
 
 COMMANDS = {
@@ -27,35 +28,26 @@ logger = logging.getLogger("guji_ner")
 
 
 class _Formatter(logging.Formatter):
+    """Progress stands bare, and a warning or an error says which it is."""
+
     def format(self, record: logging.LogRecord) -> str:
         level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
         return level + record.getMessage()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="guji-ner", description="Entities in Classical Chinese.")
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in COMMANDS.items():
-        about = module.__doc__
-        module.configure(
-            commands.add_parser(name, help=about, description=about, allow_abbrev=False)
-        )
-    options, rest = parser.parse_known_args(argv)
-    if rest and not hasattr(options, "trainer_flags"):
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    options.trainer_flags = rest
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
+    """Run a command and give its exit status. What the user can put right gives no traceback."""
+    options = _parse(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the system's code page
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+    logger.setLevel(logging.INFO if is_first() else logging.ERROR)
     try:
         COMMANDS[options.command].run(options)
         sys.stdout.flush()
-    except BrokenPipeError:  # as under `| head`
+    except BrokenPipeError:  # as under `| head`; Python would flush into the pipe again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (GujiNerError, OSError, FloatingPointError) as error:
@@ -67,3 +59,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         logger.removeHandler(handler)
     return 0
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="guji-ner", description="Entities in Classical Chinese.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        about = module.__doc__
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        module.configure(command)
+
+    # The commands that train take TrainingArguments' flags too. Listing those would load torch.
+    options, unknown = parser.parse_known_args(argv)
+    if unknown and not hasattr(options, "trainer_flags"):
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    options.trainer_flags = unknown
+    return options

@@ -1,14 +1,13 @@
 """Strict entity precision, recall and F1 of predictions against gold labels, and their errors."""
 
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..documents.document import Document, warn_of_broken_runs
 from ..errors import GujiNerError
-from ..evaluation.analysis import analyse, total
+from ..evaluation.analysis import ScoredSet, analyse_sets
 from ..evaluation.comparison import comparison_page
-from ..evaluation.report import analysis_report
+from ..evaluation.report import analysis_report, as_json
 from ..formats import LABELLED, read_labelled
 from ..formats.folders import find_files
 from ..system.outputs import output_file
@@ -38,6 +37,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    sets = _read_sets(options)
+    scores = analyse_sets(sets, options.mistakes)
+    for each in sets:
+        warn_of_broken_runs(each.gold)
+
+    form = options.to or (options.output and options.output.suffix[1:].lower())
+    if form in ("html", "htm"):
+        report = comparison_page(sets, scores)
+    elif form == "json":
+        report = as_json(scores)
+    else:
+        report = analysis_report(scores)
+    with output_file(options.output, options.overwrite) as stream:
+        print(report, file=stream)
+
+
+def _read_sets(options: Namespace) -> list[ScoredSet]:
     count, odd = divmod(len(options.files), 2)
     if odd:
         raise GujiNerError("files come in pairs: GOLD PREDICTED [GOLD PREDICTED]...")
@@ -48,33 +64,17 @@ def run(options: Namespace) -> None:
         form, encoding = options.source_format, options.encoding
         return [d for path in find_files(paths) for d in read_labelled(path, form, encoding)]
 
-    corpora = type_map(options).apply(
-        *(read([path]) for path in options.files), *map(read, options.train)
-    )
+    # All at once, because a type that is renamed or dropped need only be in one of them.
+    groups = [[path] for path in options.files] + options.train
+    corpora = type_map(options).apply(*map(read, groups))
     trainings = corpora[2 * count :]
-    sets = []
-    for n in range(count):
-        gold, predicted = corpora[2 * n : 2 * n + 2]
-        training = trainings[n % len(trainings)] if trainings else None
-        sets.append(analyse(gold, predicted, training, options.mistakes))
-        warn_of_broken_runs(gold)
-    scores = total(sets)
-    if count > 1:
-        named = zip(options.files[1::2], sets, strict=True)
-        scores["sets"] = [{"file": str(path), **each} for path, each in named]
-    form = options.to or (options.output and options.output.suffix[1:])
-    if form == "html":
-        sides = {
-            f"{options.files[2 * n + 1]} against {options.files[2 * n].name}": (
-                corpora[2 * n],
-                corpora[2 * n + 1],
-            )
-            for n in range(count)
-        }
-        report = comparison_page(sides, scores)
-    elif form == "json":
-        report = json.dumps(scores, ensure_ascii=False, indent=2)
-    else:
-        report = analysis_report(scores)
-    with output_file(options.output, options.overwrite) as stream:
-        print(report, file=stream)
+    return [
+        ScoredSet(
+            gold_path=options.files[2 * n],
+            predicted_path=options.files[2 * n + 1],
+            gold=corpora[2 * n],
+            predicted=corpora[2 * n + 1],
+            training=trainings[n % len(trainings)] if trainings else None,
+        )
+        for n in range(count)
+    ]

@@ -5,12 +5,8 @@ from pathlib import Path
 
 from ..errors import GujiNerError
 from ..studies.grids import GRIDS, Grid
-from ..studies.outcome import outcomes
-from ..studies.report import markdown
-from ..studies.results import read_rows, results_path
-from ..system.outputs import output_file
 from .options import type_map
-from .train import add_training_flags, overrides
+from .training_flags import add_training_flags, overrides
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,24 +26,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..studies.plot import save_plot
+    from ..studies.files import check_report_is_ours, write_report
 
     grid = GRIDS[options.grid]
-    path = results_path(options.output, grid)
-    report_path, plot_path = path.with_suffix(".md"), path.with_suffix(".png")
-    if not path.exists() and (taken := [p for p in (report_path, plot_path) if p.exists()]):
-        raise GujiNerError(f"{taken[0]} exists and is no study's; choose another --output")
+    check_report_is_ours(grid, options.output)
     if options.train:
         _train(grid, options)
     elif options.trainer_flags:
         raise GujiNerError(f"without --train there is no use for {' '.join(options.trainer_flags)}")
-    if not (found := outcomes(grid, read_rows(path))):
-        raise GujiNerError(f"{path} has no results; give --train to make some")
-    report = markdown(grid, found)
-    with output_file(report_path, overwrite=True) as stream:
-        stream.write(report)
-    save_plot(grid, found, plot_path)
-    print(report, end="")
+    print(write_report(grid, options.output), end="")
 
 
 def _train(grid: Grid, options: Namespace) -> None:

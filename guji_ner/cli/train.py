@@ -1,85 +1,18 @@
 """Train a tagger. Any flag of transformers.TrainingArguments can be added."""
 
-import os
-from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Container
-from dataclasses import fields
-from pathlib import Path
-from typing import Any
+from argparse import ArgumentParser, Namespace
 
-from ..errors import GujiNerError
 from ..evaluation.report import score_report
-from ..formats import LABELLED
-from ..training.settings import DEFAULT_BACKBONE, RECIPES, Settings
-from .options import add_input, add_type_flags, type_map, words
+from ..system.processes import is_first
+from ..training.settings import RECIPES
+from .options import type_map
+from .training_flags import add_run_flags, add_training_flags, marked_types, overrides
 
 
 def configure(parser: ArgumentParser) -> None:
     add_training_flags(parser, train_required=True)
     parser.add_argument("--recipe", default="default", choices=list(RECIPES))
     add_run_flags(parser)
-
-
-def add_run_flags(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--marked-types", nargs="+", action="extend", default=[], metavar="FILE=TYPE,TYPE",
-        help="this file or folder marks only these types, so others are not trained as O",
-    )  # fmt: skip
-    parser.add_argument("--output", "--output_dir", required=True, type=Path, metavar="DIR")
-    parser.add_argument("--overwrite", action="store_true", help="replace a model in --output")
-    parser.add_argument("--license", default="unknown", help="of the weights, for the model card")
-
-
-def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
-    parser.add_argument(
-        "--train", required=train_required, nargs="+", action="extend", type=Path, metavar="FILE",
-        help="labelled files or folders, in any format",
-    )  # fmt: skip
-    parser.add_argument(
-        "--dev", nargs="+", type=Path, metavar="FILE", help="default: a seeded split"
-    )
-    add_type_flags(parser)
-    add_input(parser, LABELLED)
-    parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
-    add_settings(parser, [setting.name for setting in fields(Settings)])
-
-
-def add_settings(parser: ArgumentParser, names: Container[str]) -> None:
-    group = parser.add_argument_group("settings, which override the recipe")
-    for setting in (setting for setting in fields(Settings) if setting.name in names):
-        action = {"action": BooleanOptionalAction} if setting.type is bool else {}
-        # TrainingArguments' flags take either spelling too.
-        spellings = dict.fromkeys((f"--{setting.name.replace('_', '-')}", f"--{setting.name}"))
-        group.add_argument(*spellings, default=SUPPRESS, **{**action, **setting.metadata})
-    parser.set_defaults(trainer_flags=[])
-
-
-def overrides(options: Namespace) -> dict[str, Any]:
-    """The settings and TrainingArguments that were typed, and no defaults."""
-    from transformers import HfArgumentParser, TrainingArguments
-
-    parser = HfArgumentParser(TrainingArguments, allow_abbrev=False, usage=SUPPRESS)  # type: ignore[arg-type]
-    for action in parser._actions:
-        action.default = SUPPRESS
-        if action.dest == "resume_from_checkpoint":
-            action.nargs, action.const = "?", "true"
-    typed, unknown = parser.parse_known_args(options.trainer_flags)
-    if unknown:
-        raise GujiNerError(
-            f"neither a flag of this command nor of TrainingArguments: {' '.join(unknown)}"
-        )
-    ours = {f.name: getattr(options, f.name) for f in fields(Settings) if hasattr(options, f.name)}
-    return ours | vars(typed)
-
-
-def marked_types(options: Namespace) -> dict[Any, list[str]]:
-    marked: dict[str, list[str]] = {}
-    for pair in options.marked_types:
-        name, _, types = pair.rpartition("=")
-        if not name or not words([types]):
-            raise GujiNerError(f"--marked-types takes FILE=TYPE,TYPE, not {pair!r}")
-        marked.setdefault(name, []).extend(words([types]))
-    return marked
 
 
 def run(options: Namespace) -> None:
@@ -102,5 +35,5 @@ def run(options: Namespace) -> None:
         marked_types=marked_types(options),
         **overrides(options),
     )
-    if scores and os.environ.get("RANK", "0") == "0":
+    if scores and is_first():
         print(score_report(scores))

@@ -12,7 +12,7 @@ from ..characters import CharacterIds, position_starts
 from ..documents.document import Document
 from ..documents.punctuation import unpunctuated
 from ..modeling import tags_that_fit
-from ..training.batching import Examples
+from ..training.examples import Examples
 from ..training.trainer import TaggingTrainer
 
 

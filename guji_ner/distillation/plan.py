@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..documents.document import Document, entity_types
-from ..documents.marking import KEY, marked_types
+from ..documents.marking import KEY, Declared, declare, marked_types
 from ..documents.passages import passages
+from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
-from ..evaluation.predictions import predict
 from ..formats import read_file, require_text
 from ..formats.folders import find_files
-from ..training.data import cut_by_rule, hold_out, source_names
+from ..training.data import cut_by_rule, hold_out, read_corpora, source_names
 from ..training.plan import Plan, data_seed
 from ..training.settings import split
 from .teacher import Teacher
@@ -41,13 +41,25 @@ class Corpora(NamedTuple):
     dev: list[Document]
 
 
-def read_raw(paths: Sequence[Path], encoding: str | None) -> list[Document]:
-    """As a corpus that marks no type, whatever labels the files have."""
-    return [
+def read_corpora_for_student(
+    raw: Sequence[Path],
+    train: Sequence[Path],
+    dev: Sequence[Path],
+    *,
+    form: str | None,
+    encoding: str | None,
+    type_map: TypeMap,
+    marked: Declared,
+) -> Corpora:
+    """Raw text becomes a corpus that marks no type, whatever labels its files have."""
+    labelled = [read_corpora(paths, form, encoding) if paths else [] for paths in (train, dev)]
+    gold, gold_dev = type_map.apply(*declare(marked, *labelled))
+    unlabelled = [
         replace(passage, spans=(), broken=(), extra={KEY: []})
-        for path in find_files(paths)
+        for path in find_files(raw)
         for passage in require_text(passages(read_file(path, None, encoding)), str(path))
     ]
+    return Corpora(unlabelled, gold, gold_dev)
 
 
 def make_plan(
@@ -71,7 +83,7 @@ def make_plan(
     if not dev and settings.dev_fraction:
         raw, held = hold_out(raw, settings.dev_fraction, data_seed(arguments))
         unmarked = [replace(passage, extra={}) for passage in held]
-        dev = list(predict(teacher.model, teacher.tokenizer, unmarked, decoding="constrained"))
+        dev = list(tag_documents(unmarked, teacher.tagger))
         dev_name = f"{len(dev)} passages held out of the raw text, model-labelled by the teacher"
     pieces, context = cut_by_rule([*raw, *gold], settings, settings.context)
     settings = replace(settings, context=context)

@@ -9,9 +9,9 @@ from typing import Any
 from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.marking import only_marked
+from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
-from ..evaluation.predictions import predict
 from ..evaluation.scores import running_text, score
 from ..hub.card import Training
 from ..hub.loading import load_pipeline
@@ -64,6 +64,6 @@ def distill(
 def _describe(teacher: Teacher, dev: list[Document]) -> dict[str, Any]:
     encoder, scores = teacher.model.config.encoder_config, None
     if dev:
-        predicted = list(predict(teacher.model, teacher.tokenizer, dev))
+        predicted = list(tag_documents(dev, teacher.pipeline.tagger()))
         scores = score(only_marked(dev, dev), only_marked(dev, predicted))
     return {"layers": encoder.num_hidden_layers, "width": encoder.hidden_size, "scores": scores}

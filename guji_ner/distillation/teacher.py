@@ -3,9 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -13,18 +11,21 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from ..batches import POOL, in_batches, padded, pools
+from ..batching import pools
 from ..characters import CharacterIds
-from ..decoding import Stretch
+from ..emissions import Progress
 from ..errors import as_user_error
-from ..tagging import Tagger
+from ..pipelines import BMESTaggingPipeline
 
 _LEAST = -60.0  # a log probability; finite, so that gold labels can always overrule the teacher
 
 
 class Teacher:
-    def __init__(self, ner: Any) -> None:
-        self.model, self.tokenizer, self.device = ner.model, ner.tokenizer, ner.device
+    def __init__(self, pipeline: BMESTaggingPipeline) -> None:
+        self.pipeline = pipeline
+        self.model = pipeline.model
+        self.tokenizer = pipeline.tokenizer
+        self.tagger = pipeline.tagger(decoding="constrained")
         self.fingerprint = self._fingerprint()
 
     def log_probabilities(self, texts: Sequence[str], cache: Path, show_progress: bool) -> Tensor:
@@ -48,23 +49,22 @@ class Teacher:
         if self.model.folding is not None:
             ids = self.model.folding.cpu()[ids]
         if not self.model.config.exported:
-            return self.model.get_input_embeddings().weight.detach().float().cpu()[ids]
+            return (
+                self.model.get_input_embeddings()
+                .get_parameter("weight")
+                .detach()
+                .float()
+                .cpu()[ids]
+            )
         with as_user_error("cannot read an exported teacher", "pip install 'guji-ner[onnx]'"):
             import onnx
         weights = onnx.load(self.model.encoder.path).graph.initializer
         table = next(w for w in weights if w.name.endswith("word_embeddings.weight"))
         return torch.tensor(onnx.numpy_helper.to_array(table))[ids]
 
-    def _label(self, texts: list[str], progress: Any) -> Tensor:
-        ids = CharacterIds(self.tokenizer)
-        tagger = Tagger(
-            self.model, ids, decoding="constrained", device=self.device, progress=progress
-        )
-        marginals = partial(_marginals, self.model)
-        rows = in_batches(
-            marginals, tagger.stretches(texts), lambda s: len(s.characters), POOL // 4
-        )
-        return torch.cat(list(rows)).log().clamp(min=_LEAST).half()
+    def _label(self, texts: list[str], progress: Progress) -> Tensor:
+        marginals = self.tagger.decoder.marginals(self.tagger.stretches(texts, progress))
+        return torch.cat(list(marginals)).log().clamp(min=_LEAST).half()
 
     def _fingerprint(self) -> str:
         config = self.model.config
@@ -76,11 +76,3 @@ class Teacher:
         if config.exported:
             digest.update(self.model.encoder.path.read_bytes())
         return digest.hexdigest()[:16]
-
-
-@torch.no_grad()
-def _marginals(model: Any, batch: list[Stretch]) -> list[Tensor]:
-    emissions, mask = padded([s.emissions for s in batch], 0, batch[0].emissions.device)
-    lattice = model.lattice(emissions, mask).tempered(model.config.score_temperature).legal()
-    rows = zip(lattice.marginals().cpu(), batch, strict=True)
-    return [row[int(stretch.restarts) : len(stretch.characters)] for row, stretch in rows]

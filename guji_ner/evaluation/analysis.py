@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..characters import position_starts
@@ -88,6 +89,26 @@ def analyse(
             scores[name] = _recall(found, found + outcomes[known, False])
     if list_mistakes:
         scores["mistakes"] = list(_mistakes(pairs, gold, text))
+    return scores
+
+
+class ScoredSet(NamedTuple):
+    """One test set with a tagger's answers, and what that tagger was trained on, if known."""
+
+    gold_path: Path
+    predicted_path: Path
+    gold: Sequence[Document]
+    predicted: Sequence[Document]
+    training: Sequence[Document] | None
+
+
+def analyse_sets(sets: Sequence[ScoredSet], list_mistakes: bool) -> Scores:
+    """Their total and, under "sets" if there are several, the analysis of each."""
+    each = [analyse(s.gold, s.predicted, s.training, list_mistakes) for s in sets]
+    scores = total(each)
+    if len(sets) > 1:
+        named = zip(sets, each, strict=True)
+        scores["sets"] = [{"file": str(s.predicted_path), **found} for s, found in named]
     return scores
 
 

@@ -10,6 +10,7 @@ from ..documents.document import Document
 from ..documents.inline import marked_up
 from ..documents.passages import reference, span_reference
 from ..views.page import cuts, mark, render
+from .analysis import ScoredSet
 from .report import percent
 from .scores import Scores, running_spans, running_text
 
@@ -18,13 +19,15 @@ _LINE = 20  # characters; a line ends with the first sentence that reaches this
 Side = Sequence[Document]
 
 
-def comparison_page(sets: Mapping[str, tuple[Side, Side]], scores: Scores) -> str:
+def comparison_page(sets: Sequence[ScoredSet], scores: Scores) -> str:
     types = Counter({label: row["gold"] for label, row in scores["per_type"].items()})
     figures = ", ".join(f"{k} {percent(scores[k.lower()])}" for k in ("Precision", "Recall", "F1"))
     summary = f"{figures}. The legend counts gold entities. Those underlined in red differ."
-    return render(
-        {name: list(_lines(*sides, types)) for name, sides in sets.items()}, types, summary
-    )
+    sections = {
+        f"{s.predicted_path} against {s.gold_path.name}": list(_lines(s.gold, s.predicted, types))
+        for s in sets
+    }
+    return render(sections, types, summary)
 
 
 def _lines(gold: Side, predicted: Side, types: Mapping[str, int]) -> Iterator[str]:

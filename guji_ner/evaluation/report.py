@@ -1,9 +1,14 @@
 """Scores as Markdown tables, aligned so that they also read well in a terminal."""
 
+import json
 from collections.abc import Sequence
 
 from ..tags import OUTSIDE
 from .scores import Scores
+
+
+def as_json(found: object) -> str:
+    return json.dumps(found, ensure_ascii=False, indent=2)
 
 
 def percent(share: float) -> str:

@@ -21,8 +21,8 @@ from ..hub.card import exported_card
 from ..hub.loading import load_pipeline
 from ..hub.tokenizer import save_tokenizer
 from ..modeling import RobertaForBMESTagging
-from ..packing import encode_packed
-from ..runtime import GRAPH
+from ..onnx_encoder import GRAPH
+from ..packed_rows import encode_packed
 from ..system.outputs import replacing_model, require_empty
 from .quantisation import even_out, quantise
 

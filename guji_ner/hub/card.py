@@ -11,7 +11,7 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from ..configuration import RobertaForBMESTaggingConfig
 from ..evaluation.report import escape, percent, score_report, table
 from ..evaluation.scores import Scores
-from ..routing import TASK
+from ..pipeline_registration import TASK
 
 # Never taken from the corpus, whose licence may forbid publishing it.
 EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]

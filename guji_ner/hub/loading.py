@@ -1,22 +1,54 @@
-"""Loading for the commands: quiet when it works, one clear line when it does not."""
+"""Loading a model with the installed code: quiet when it works, one clear line when it does not."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoTokenizer, pipeline
+import torch
+from transformers import AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from ..bundled import located
 from ..errors import GujiNerError, as_user_error
-from ..modeling import RobertaForBMESTagging
-from ..routing import TASK
+from ..modeling import HUB_ARGUMENTS, RobertaForBMESTagging
+from ..pipeline_registration import TASK
+from ..pipelines import BMESTaggingPipeline
+
+_WEIGHT_ARGUMENTS = ("dtype", "torch_dtype", "device_map")
+
+
+def load_pipeline(
+    name: str, device: str | int | torch.device | None = None, **options: Any
+) -> BMESTaggingPipeline:
+    """`options` are those of `transformers.pipeline`: where to load from, how, and how to tag."""
+    name = located(name)
+    for moot in ("trust_remote_code", "code_revision", "use_fast"):  # code and tokenizer are ours
+        options.pop(moot, None)
+    model_options = {**(options.pop("model_kwargs", None) or {})}
+    model_options |= _take(options, (*HUB_ARGUMENTS, *_WEIGHT_ARGUMENTS))
+    where = {key: value for key, value in model_options.items() if key in HUB_ARGUMENTS}
+    if Path(name).is_dir() and not Path(name, where.get("subfolder", ""), "config.json").is_file():
+        raise GujiNerError(f"{name} holds no model (no config.json); did its training finish?")
+
+    advice = "--model takes a folder written by `guji-ner train`, or its name on the Hub"
+    with as_user_error(f"cannot load the model {name}", advice), hide_load_report():
+        require_folder_or_repository(name)
+        model = RobertaForBMESTagging.from_pretrained(name, **model_options)
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **where)
+    return BMESTaggingPipeline(model, tokenizer, task=TASK, device=_usable(device), **options)
+
+
+def require_folder_or_repository(name: str) -> None:
+    """Keep a mistyped path from being reported as a bad repository name."""
+    path = Path(name)
+    if not path.is_dir() and (path.is_absolute() or name.startswith(".") or len(path.parts) > 2):
+        raise FileNotFoundError("there is no such folder")
 
 
 @contextmanager
 def hide_load_report() -> Iterator[None]:
-    """Hide the table of unused checkpoint weights. Missing ones are an error anyway."""
+    """Hide transformers' table of unused checkpoint weights. Missing ones are an error anyway."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
     try:
@@ -25,27 +57,17 @@ def hide_load_report() -> Iterator[None]:
         transformers_logging.set_verbosity(verbosity)
 
 
-def load_model(name: str) -> tuple[Any, Any]:
-    """A model and its tokenizer, run by the installed code and never by its own."""
-    name = located(name)
-    if Path(name).is_dir() and not Path(name, "config.json").is_file():
-        raise GujiNerError(f"{name} holds no model (no config.json); did its training finish?")
-    advice = "--model takes a folder written by `guji-ner train`, or its name on the Hub"
-    with as_user_error(f"cannot load the model {name}", advice), hide_load_report():
-        require_folder_or_repository(name)
-        model = RobertaForBMESTagging.from_pretrained(name)
-        return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def _take(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Remove these from `options`, and give those that have a value."""
+    taken = {name: options.pop(name, None) for name in names}
+    return {name: value for name, value in taken.items() if value is not None}
 
 
-def load_pipeline(name: str, device: str | None = None) -> Any:
-    model, tokenizer = load_model(name)
-    with as_user_error(f"cannot use the device {device}"):
-        chosen = int(device) if device and device.lstrip("-").isdigit() else device
-        return pipeline(TASK, model=model, tokenizer=tokenizer, device=chosen)
-
-
-def require_folder_or_repository(name: str) -> None:
-    """Keep a mistyped path from being reported as a bad repository name."""
-    path = Path(name)
-    if not path.is_dir() and (path.is_absolute() or name.startswith(".") or len(path.parts) > 2):
-        raise FileNotFoundError("there is no such folder")
+def _usable(device: str | int | torch.device | None) -> str | int | torch.device | None:
+    """As for any pipeline, a number names a GPU, and -1 the CPU."""
+    if isinstance(device, str) and device.lstrip("-").isdigit():
+        return int(device)
+    if isinstance(device, str | torch.device):
+        with as_user_error(f"cannot use the device {device}"):
+            torch.empty(0, device=device)
+    return device

@@ -14,7 +14,7 @@ from huggingface_hub.utils import validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from ..errors import GujiNerError, as_user_error
-from ..runtime import GRAPH
+from ..onnx_encoder import GRAPH
 from .card import EXAMPLES, point_snippet_at
 
 logger = logging.getLogger(__name__)

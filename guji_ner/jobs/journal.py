@@ -5,72 +5,80 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ..documents.document import BrokenRun, Document, Span
 from ..system.outputs import output_file
 
+_FOLDER = ".guji-ner-unfinished"
 
-def stamp(path: Path) -> list[Any]:
+
+def file_stamp(path: Path) -> list[object]:
     """Changes when the file does."""
     if not path.is_file():
         return [path.as_posix()]
-    return [path.as_posix(), path.stat().st_size, path.stat().st_mtime_ns]
+    status = path.stat()
+    return [path.as_posix(), status.st_size, status.st_mtime_ns]
 
 
 class Journal:
     """An input's entry holds its entities, and is emptied once its own output file is written.
 
-    Entries are named after the `request` and the input's stamp, so that no other model, flags or
-    text can be taken for finished.
+    `request` is all that decides the results besides the inputs. Entries are named after it and the
+    input's stamp, so that the work of another model, release or text is never taken for finished.
     """
 
-    def __init__(self, output: Path, into_folder: bool, request: Any) -> None:
-        name = ".guji-ner-unfinished"
-        self.folder = output / name if into_folder else output.with_name(f"{name}-{output.name}")
-        self._request = request
+    def __init__(self, output: Path, into_folder: bool, request: object) -> None:
+        if into_folder:
+            self.folder = output / _FOLDER
+        else:
+            self.folder = output.with_name(f"{_FOLDER}-{output.name}")
+        self._request = _digest(request)
         self._entries: dict[Path, Path] = {}
 
     def has(self, path: Path) -> bool:
         return self._entry(path).exists()
 
     def is_written(self, path: Path) -> bool:
-        return self.has(path) and not self._entry(path).stat().st_size
-
-    def recall(self, path: Path, documents: list[Document]) -> list[Document] | None:
-        if not self.has(path) or self.is_written(path):
-            return None
-        return [
-            replace(
-                document,
-                spans=tuple(Span(*span) for span in spans),
-                broken=tuple(BrokenRun(a, b, label, dict(tags)) for a, b, label, tags in broken),
-            )
-            for document, (spans, broken) in zip(
-                documents, json.loads(self._entry(path).read_bytes()), strict=True
-            )
-        ]
+        return self.has(path) and self._entry(path).stat().st_size == 0
 
     def record(self, path: Path, tagged: list[Document]) -> None:
-        entities = [
-            [
-                [(span.start, span.end, span.label, span.extra) for span in document.spans],
-                [(*run[:3], list(run.tags.items())) for run in document.broken],
-            ]
+        entry = [
+            {
+                "spans": [(s.start, s.end, s.label, s.extra) for s in document.spans],
+                # As pairs, because JSON would turn the offsets of a dict into strings.
+                "broken": [(r.start, r.end, r.label, [*r.tags.items()]) for r in document.broken],
+            }
             for document in tagged
         ]
         with output_file(self._entry(path), overwrite=True) as stream:
-            stream.write(json.dumps(entities))
+            stream.write(json.dumps(entry))
 
-    def written(self, path: Path) -> None:
+    def recall(self, path: Path, documents: list[Document]) -> list[Document] | None:
+        """The file's `documents` with their recorded entities, if there are any to recall."""
+        if not self.has(path) or self.is_written(path):
+            return None
+        recalled = []
+        entry = json.loads(self._entry(path).read_bytes())
+        for document, found in zip(documents, entry, strict=True):
+            spans = (Span(*span) for span in found["spans"])
+            broken = (BrokenRun(a, b, label, dict(tags)) for a, b, label, tags in found["broken"])
+            recalled.append(replace(document, spans=tuple(spans), broken=tuple(broken)))
+        return recalled
+
+    def mark_written(self, path: Path) -> None:
         self._entry(path).write_bytes(b"")
 
-    def close(self) -> None:
+    def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _entry(self, path: Path) -> Path:
+        """Named once, so that an input that changes during the run keeps its entry."""
         if path not in self._entries:
-            texts = [path, path.with_suffix(".txt")] if path.suffix == ".ann" else [path]
-            key = json.dumps([self._request, *map(stamp, texts)], default=str)
-            self._entries[path] = self.folder / hashlib.sha256(key.encode()).hexdigest()[:32]
+            # brat keeps its text beside the file that is named.
+            sources = [path, path.with_suffix(".txt")] if path.suffix == ".ann" else [path]
+            self._entries[path] = self.folder / _digest([self._request, *map(file_stamp, sources)])
         return self._entries[path]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:32]

@@ -16,9 +16,9 @@ from seqeval.metrics.sequence_labeling import get_entities
 from ..characters import position_starts
 from ..documents.document import Document, tag_sequence
 from ..documents.marking import marked_types
+from ..documents.tagging import tag_documents
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
-from ..evaluation.predictions import predict
 from ..evaluation.report import percent
 from ..evaluation.scores import figures, score
 from ..formats.conll import with_inside
@@ -82,10 +82,10 @@ def run_study(
         if not (work / "config.json").exists():
             fit(_varied(plan, training, seed), RunFolder(work, overwrite=True))
         ner = load_pipeline(str(work), "cpu" if plan.arguments.get("use_cpu") else None)
-        constrained = list(predict(ner.model, ner.tokenizer, dev, decoding="constrained"))
+        constrained = list(tag_documents(dev, ner.tagger(decoding="constrained")))
         for _, cell in jobs:
             decoding = settings_of(grid.levels(cell))["decoding"]
-            predicted = list(predict(ner.model, ner.tokenizer, dev, decoding=decoding))
+            predicted = list(tag_documents(dev, ner.tagger(decoding=decoding)))
             row = {"dataset": dataset, **grid.levels(cell), "seed": seed}
             row |= measure(dev, predicted, constrained, plan.sentences) | {"setup": setup}
             append_rows(path, [row])

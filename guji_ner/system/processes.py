@@ -1,13 +1,17 @@
 """The processes that `accelerate launch` or `torchrun` started."""
 
+import atexit
 import heapq
 import os
 from collections.abc import Mapping
 from datetime import timedelta
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import GujiNerError, as_user_error
+
+if TYPE_CHECKING:
+    from accelerate import PartialState
 
 T = TypeVar("T")
 
@@ -17,6 +21,11 @@ def asked_for() -> int:
     # `accelerate launch --cpu --num_processes 2` names a meeting place, then starts one process.
     launched = {"ACCELERATE_USE_CPU", "MASTER_ADDR"} <= set(os.environ)
     return int(os.environ.get("WORLD_SIZE", 2 if launched else 1))
+
+
+def is_first() -> bool:
+    """Whether this is the process that speaks for all."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 def require_one(work: str, advice: str = "") -> None:
@@ -33,36 +42,29 @@ def require_all(running: int) -> None:
 
 
 class Processes:
-    """Shares out independent jobs. A team of one needs no torch."""
+    """This process among the others, for sharing out independent work. One alone needs no torch."""
 
     def __init__(self) -> None:
-        self.size, self.rank = 1, 0
+        self.size = 1
+        self.rank = 0
+        self.device: str | None = None
         if asked_for() > 1:
-            self.size, self.rank = self._state.num_processes, self._state.process_index
-            require_all(self.size)
-
-    @cached_property
-    def _state(self) -> Any:
-        import torch
-        from accelerate import PartialState
-
-        # One process can finish its share days before another.
-        with as_user_error("WORLD_SIZE asks for several processes, but they cannot meet"):
-            return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=20))
-
-    @property
-    def device(self) -> str | None:
-        return str(self._state.device) if self.size > 1 else None
+            state = _meet()
+            require_all(state.num_processes)
+            self.size = state.num_processes
+            self.rank = state.process_index
+            self.device = str(state.device)
 
     def share(self, costs: Mapping[T, int]) -> list[T]:
-        """This process's jobs, in their order. The costliest go first, to whoever has least."""
-        loads, mine = [(0, rank) for rank in range(self.size)], set()
-        for job in sorted(costs, key=costs.__getitem__, reverse=True):
+        """This process's items, in their order. The costliest go first, to whoever has least."""
+        loads = [(0, rank) for rank in range(self.size)]
+        own = set()
+        for item in sorted(costs, key=costs.__getitem__, reverse=True):
             load, rank = loads[0]
-            heapq.heapreplace(loads, (load + costs[job] + 1, rank))
+            heapq.heapreplace(loads, (load + costs[item] + 1, rank))  # empty items are shared too
             if rank == self.rank:
-                mine.add(job)
-        return [job for job in costs if job in mine]
+                own.add(item)
+        return [item for item in costs if item in own]
 
     def gather(self, value: T) -> list[T]:
         """Wait for all processes, and give the value of each."""
@@ -72,6 +74,14 @@ class Processes:
 
         return gather_object([value])
 
-    def disband(self) -> None:
-        if self.size > 1:
-            self._state.destroy_process_group()
+
+@cache
+def _meet() -> "PartialState":
+    import torch
+    from accelerate import PartialState
+
+    with as_user_error("WORLD_SIZE asks for several processes, but they cannot meet"):
+        # One process can finish its share days before another.
+        state = PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=20))
+    atexit.register(state.destroy_process_group)
+    return state

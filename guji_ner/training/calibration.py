@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ..characters import CharacterIds, visible
-from ..decoding import Stretch
 from ..documents.document import Document
 from ..documents.marking import marked_types
+from ..documents.tagging import progress_bar
+from ..emissions import Stretch
 from ..evaluation.scores import running_spans
-from ..tagging import Tagger, decoded
+from ..tagging import Tagger
 from ..tags import read_runs
 
 logger = logging.getLogger(__name__)
@@ -30,21 +30,14 @@ def fit_temperature(
     """The one with the least Brier score. None if `dev` has too few entities to tell."""
     texts = [visible(document.text) for document in dev]
     ends = np.cumsum([len(text) for text in texts])
-    with tqdm(
-        total=min(ends[-1], _MOST_POSITIONS),
-        desc="calibrating",
-        unit="char",
-        delay=2,
-        leave=False,
-        disable=not show_progress,
-    ) as bar:
-        tagger = Tagger(model, CharacterIds(tokenizer), progress=bar.update)
-        stretches = list(_first(tagger.stretches(texts)))
+    tagger = Tagger(model, CharacterIds(tokenizer))
+    with progress_bar("calibrating", min(ends[-1], _MOST_POSITIONS), show_progress) as bar:
+        stretches = list(_first(tagger.stretches(texts, bar.update)))
     gold = {(span.start, span.end, span.label) for span in running_spans(dev)}
 
     def outcomes(temperature: float) -> Iterator[tuple[float, bool]]:
         before = 0
-        for path in decoded(replace(tagger.decoder, temperature=temperature), stretches):
+        for path in replace(tagger.decoder, temperature=temperature).paths(stretches):
             judged = marked_types(dev[int(ends.searchsorted(before, "right"))])
             for start, end, label, whole in read_runs(path.tags):
                 if whole and (judged is None or label in judged):

@@ -16,8 +16,8 @@ from ..evaluation.scores import Scores, running_text
 from ..hub.loading import hide_load_report, require_folder_or_repository
 from ..hub.tokenizer import character_tokenizer
 from ..modeling import RobertaForBMESTagging
-from .batching import Examples
 from .data import cut_by_rule
+from .examples import Examples
 from .folder import RunFolder
 from .plan import Plan, make_plan
 from .settings import DEFAULT_BACKBONE

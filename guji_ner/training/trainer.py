@@ -10,12 +10,14 @@ from safetensors.torch import load_model
 from torch import nn
 from transformers import Trainer, TrainerCallback, TrainingArguments
 
+from ..characters import CharacterIds
 from ..documents.document import Document
 from ..documents.marking import only_marked
-from ..evaluation.predictions import predict
+from ..documents.tagging import tag_documents
 from ..evaluation.scores import Scores, score
+from ..tagging import Tagger
 from .arguments import METRICS
-from .batching import Examples, LengthSampler
+from .examples import Examples, LengthSampler
 
 
 class _SaveAfterEvaluating(TrainerCallback):
@@ -98,8 +100,9 @@ class TaggingTrainer(Trainer):
     def score_dev(self) -> Scores:
         """Tag the dev documents exactly as the pipeline would, shared among the processes."""
         show = self.is_local_process_zero() and not self.args.disable_tqdm
+        tagger = Tagger(self.tagger, CharacterIds(self.characters))
         with self.accelerator.split_between_processes(list(self.dev)) as share:
-            predicted = list(predict(self.tagger, self.characters, share, show_progress=show))
+            predicted = list(tag_documents(share, tagger, show_progress=show))
         return score(
             *(only_marked(self.dev, side) for side in (self.dev, gather_object(predicted)))
         )

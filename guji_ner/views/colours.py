@@ -8,22 +8,16 @@ _PALETTE = (
     "#ffd08a", "#a8d8ff", "#bfe8a8", "#e3c2f5", "#ffb8b8", "#9fe6dc",
     "#f5ee8c", "#ffc2e2", "#c5c8ff", "#dcc8a8", "#cfd8dc", "#d8f070",
 )  # fmt: skip
+# People, places, times, offices, books and states keep their colour under either corpus's code.
 _USUAL = {
-    "NR": 0,
-    "PER": 0,
-    "NS": 1,
-    "LOC": 1,
-    "T": 2,
-    "NO": 3,
-    "OFI": 3,
-    "NB": 4,
-    "BOOK": 4,
-    "NG": 5,
-}
+    "NR": 0, "PER": 0, "NS": 1, "LOC": 1, "T": 2, "NO": 3, "OFI": 3, "NB": 4, "BOOK": 4, "NG": 5,
+}  # fmt: skip
 
 
 def colours(types: Iterable[str]) -> dict[str, str]:
+    """By type, in sorted order. Colours repeat only once the palette is used up."""
     labels = sorted(set(types))
-    chosen = {label: _PALETTE[_USUAL[label]] for label in labels if label in _USUAL}
-    spare = chain((c for c in _PALETTE if c not in chosen.values()), cycle(_PALETTE))
-    return {label: chosen.get(label) or next(spare) for label in labels}
+    usual = {label: _PALETTE[_USUAL[label]] for label in labels if label in _USUAL}
+    unused = [colour for colour in _PALETTE if colour not in usual.values()]
+    spare = chain(unused, cycle(_PALETTE))
+    return {label: usual.get(label) or next(spare) for label in labels}

@@ -13,8 +13,11 @@ MAX_CHARACTERS = 20_000
 
 
 def snippet(documents: Sequence[Document]) -> str:
+    """HTML for the first `MAX_CHARACTERS`, which is as much as a notebook shows with ease."""
     listed = list(passages(documents))
-    palette, left, parts = colours(entity_types(listed)), MAX_CHARACTERS, []
+    palette = colours(entity_types(listed))
+    left = MAX_CHARACTERS
+    parts = []
     for passage in listed:
         shown = passage.part(0, min(left, len(passage.text)))
         text = marked_up(shown.text, [_wrap(s, palette[s.label]) for s in shown.spans], escape)

@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
-from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment
 
@@ -22,34 +22,33 @@ _BLOCK = 600  # characters laid out together; the browser skips the blocks that 
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """A section for each file."""
     listed = list(documents)
     types = Counter(span.label for document in listed for span in document.spans)
-    files: dict[str, list[str]] = {}
-    for file, group in groupby(listed, lambda d: str(d.extra.get("file", d.source))):
-        blocks = (block for document in group for block in _blocks(document, types))
-        files[file] = [*files.get(file, []), *blocks]
+    files: dict[str, list[str]] = defaultdict(list)
+    for document in listed:
+        files[str(document.extra.get("file", document.source))] += _blocks(document, types)
     yield render(files, types)
 
 
 def render(files: Mapping[str, Sequence[str]], types: Mapping[str, int], summary: str = "") -> str:
     """`files` has the blocks of each, as HTML. A `summary` makes it a page of differences."""
-    template, script, style = (
-        Path(__file__).with_name(f"page.{ending}").read_text("utf-8")
-        for ending in ("html.jinja", "js", "css")
+    environment = Environment(autoescape=True, keep_trailing_newline=True)
+    script = _asset("page.js")
+    return environment.from_string(_asset("page.html.jinja")).render(
+        title=", ".join(Path(file).name for file in list(files)[:3]),
+        files=files,
+        types=[(label, types[label], colour) for label, colour in colours(types).items()],
+        summary=summary,
+        style=_asset("page.css"),
+        script=script,
+        # The page's security policy lets only this script run, whatever the text holds.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
-    return (
-        Environment(autoescape=True, keep_trailing_newline=True)
-        .from_string(template)
-        .render(
-            title=", ".join(Path(file).name for file in list(files)[:3]),
-            files=files,
-            types=[(label, types[label], colour) for label, colour in colours(types).items()],
-            summary=summary,
-            style=style,
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
-    )
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def mark(span: Span, types: Iterable[str], ref: str, classes: str = "") -> Wrap:
@@ -68,7 +67,8 @@ def cuts(text: str, spans: Iterable[Span], size: int) -> Iterator[tuple[int, int
     start = 0
     while start < len(text):
         end = ends[min(bisect_left(ends, start + size), len(ends) - 1)]
-        end = end if end <= start + 2 * size else start + size
+        if end > start + 2 * size:  # no sentence ends nearby
+            end = start + size
         while end in inside:
             end += 1
         yield start, end
@@ -76,31 +76,45 @@ def cuts(text: str, spans: Iterable[Span], size: int) -> Iterator[tuple[int, int
 
 
 def _blocks(document: Document, types: Iterable[str]) -> Iterator[str]:
-    """Notes are set small where they stand, or just after a name that they interrupt."""
-    plain = list(passages([document]))
-    layout = document.edition.passages if document.edition else []
-    notes: dict[int, list[tuple[int, Document]]] = defaultdict(list)
-    shown: list[int] = []
-    for index, passage in enumerate(plain):
-        if layout and layout[index].layer == NOTE and shown and layout[shown[-1]].layer != NOTE:
-            at = bisect_right(layout[shown[-1]].starts, layout[index].starts[0])
-            spans = plain[shown[-1]].spans
-            last = bisect_left(spans, at, key=lambda span: span.start) - 1
-            notes[shown[-1]].append((max(at, spans[last].end) if last >= 0 else at, passage))
-        else:
-            shown.append(index)
-    for index in shown:
-        passage = plain[index]
+    for passage, notes in _with_notes(document):
         layer = " note" if passage.extra.get("layer") == NOTE else ""
-        anchors = [at for at, _ in notes[index]]
+        anchors = [note.anchor for note in notes]
         for start, end in cuts(passage.text, passage.spans, _BLOCK):
+            within = notes[bisect_right(anchors, start) : bisect_right(anchors, end)]
             asides = [
-                Wrap(at - start, at - start, f"<small>{_text(note, types)}</small>")
-                for at, note in notes[index][
-                    bisect_right(anchors, start) : bisect_right(anchors, end)
-                ]
+                Wrap(anchor - start, anchor - start, f"<small>{_text(note, types)}</small>")
+                for anchor, note in within
             ]
             yield f'<p class="block{layer}">{_text(passage.part(start, end), types, asides)}</p>'
+
+
+class _Note(NamedTuple):
+    anchor: int  # the offset in the main text at which it is shown
+    passage: Document
+
+
+def _with_notes(document: Document) -> list[tuple[Document, list[_Note]]]:
+    """Each passage of main text with its notes. A note that follows none stands by itself."""
+    if not document.edition:
+        return [(document, [])]
+    shown: list[tuple[Document, list[_Note]]] = []
+    main_starts = None  # where the characters of the latest main text stand in the source
+    for layout, passage in zip(document.edition.passages, passages([document]), strict=True):
+        if layout.layer == NOTE and main_starts is not None:
+            main, notes = shown[-1]
+            offset = bisect_right(main_starts, layout.starts[0])
+            notes.append(_Note(_past_any_name(main, offset), passage))
+        else:
+            shown.append((passage, []))
+            if layout.layer != NOTE:
+                main_starts = layout.starts
+    return shown
+
+
+def _past_any_name(passage: Document, offset: int) -> int:
+    """A note that interrupts a name is shown just after it."""
+    begun = bisect_left(passage.spans, offset, key=lambda span: span.start)
+    return max(offset, passage.spans[begun - 1].end) if begun else offset
 
 
 def _text(passage: Document, types: Iterable[str], asides: Sequence[Wrap] = ()) -> str:

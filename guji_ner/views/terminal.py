@@ -12,10 +12,13 @@ from .colours import colours
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
+    """A line for each passage, with notes in brackets and a heading for each of several files."""
     listed = list(passages(documents))
-    palette, file = colours(entity_types(listed)), None
+    palette = colours(entity_types(listed))
+    file = None
     for passage in listed:
-        if file != (file := passage.extra.get("file")):
+        if passage.extra.get("file") != file:
+            file = passage.extra.get("file")
             yield f"== {_harmless(str(file))}\n"
         wraps = [Wrap(s.start, s.end, *_around(s.label, palette[s.label])) for s in passage.spans]
         line = marked_up(passage.text, wraps, _harmless)
@@ -23,6 +26,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _around(label: str, colour: str) -> tuple[str, str]:
+    """What stands before and after an entity."""
     if os.environ.get("NO_COLOR"):
         return "[", f" {_harmless(label)}]"
     red, green, blue = (round(int(colour[at : at + 2], 16) / 51) for at in (1, 3, 5))

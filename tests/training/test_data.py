@@ -10,8 +10,8 @@ from guji_ner import GujiNerError, RobertaForBMESTaggingConfig, character_tokeni
 from guji_ner.characters import CharacterIds, visible
 from guji_ner.documents.document import BrokenRun, Document, Span
 from guji_ner.evaluation.scores import running_spans, running_text
-from guji_ner.training.batching import FILLER, Examples, LengthSampler
 from guji_ner.training.data import cut, cut_by_rule, hold_out, read_corpora
+from guji_ner.training.examples import FILLER, Examples, LengthSampler
 from guji_ner.training.settings import Settings
 from guji_ner.windows import sentences
 

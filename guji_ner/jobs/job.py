@@ -1,0 +1,133 @@
+"""The input files of a piece of work, the output that each goes to, and the way between them."""
+
+import logging
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from .. import formats
+from ..documents.document import Document
+from ..documents.source import suffix
+from ..errors import GujiNerError
+from ..formats.folders import find_files
+from ..formats.tei_writer import CANNOT_JOIN
+from ..system.outputs import check_writable
+from .reading import FileReader
+
+logger = logging.getLogger(__name__)
+
+Step = Callable[[Iterable[Document]], Iterable[Document]]
+"""From the documents of one file to the same documents, changed."""
+
+
+def apply_steps(documents: Iterable[Document], steps: Iterable[Step]) -> Iterable[Document]:
+    for step in steps:
+        documents = step(documents)
+    return documents
+
+
+class Job:
+    """Making one finds the files, and refuses what is bound to fail, before any long work.
+
+    Args:
+        output: A file for all inputs, a folder for one result each, or None for standard output.
+        form: The format to write.
+        into_folder: `output` is a folder, even if it is yet to be made and looks like a file.
+        keep_layout: A column file that is written as one again keeps its blank lines.
+    """
+
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        output: Path | None,
+        form: str,
+        *,
+        source_format: str | None = None,
+        encoding: str | None = None,
+        overwrite: bool = False,
+        into_folder: bool = False,
+        keep_layout: bool = False,
+    ) -> None:
+        if form not in formats.WRITABLE:
+            choices = ", ".join(formats.WRITABLE)
+            raise GujiNerError(f"cannot write the format {form!r}; choose from {choices}")
+        self.output = output
+        self.form = form
+        self.source_format = source_format
+        self.encoding = encoding
+        self.overwrite = overwrite
+        self.keep_layout = keep_layout and form == "conll"
+
+        names = find_files(inputs, output)
+        self.files = list(names)
+        self.has_several = len(names) > 1 or any(path.is_dir() for path in inputs)
+        self.into_folder = False
+        self.inputs_by_target: dict[Path | None, list[Path]] = {output: self.files}
+        if output is not None and (into_folder or self._is_folder(output)):
+            self.into_folder = True
+            self.inputs_by_target = _one_target_each(names, output, form)
+        elif form == "tei" and len(names) > 1 and any(map(_is_tei, names)):
+            raise GujiNerError(CANNOT_JOIN)
+
+    def run(self, *steps: Step) -> None:
+        """Read each file, apply the steps to it, and write it."""
+
+        def result(path: Path, documents: list[Document]) -> Iterable[Document]:
+            if self.has_several:
+                logger.info("%s", path)
+            return apply_steps(documents, steps)
+
+        self.check_targets()
+        reader = FileReader(self.read, goes_on=self.has_several)
+        for target, paths in self.inputs_by_target.items():
+            self.write(target, (result(path, documents) for path, documents in reader.each(paths)))
+        reader.raise_if_any_failed(len(self.files))
+
+    def check_targets(self, replaceable: Container[Path | None] = ()) -> None:
+        for target in self.inputs_by_target:
+            for file in formats.targets(target, self.form):
+                check_writable(file, self.overwrite or target in replaceable)
+
+    def read(self, path: Path) -> list[Document]:
+        """Among several files, each document is told which one it came from."""
+        documents = formats.read_file(
+            path, self.source_format, self.encoding, keep_layout=self.keep_layout
+        )
+        if not any(document.text.strip() for document in documents):
+            logger.warning("%s holds no text", path)
+        if not self.has_several or "keys" in formats.FORMATS[self.form].lacks:
+            return documents
+        return [replace(d, extra={"file": path.as_posix(), **d.extra}) for d in documents]
+
+    def write(
+        self, target: Path | None, files: Iterator[Iterable[Document]], replaceable: bool = False
+    ) -> bool:
+        """Whether there was anything to write. If no input could be read, no output is made."""
+        first = next(files, None)
+        if first is None:
+            return False
+        documents = chain(first, chain.from_iterable(files))
+        formats.write(documents, self.form, target, self.overwrite or replaceable)
+        return True
+
+    def _is_folder(self, output: Path) -> bool:
+        makes_several_files = self.has_several or self.form == "brat"
+        return output.is_dir() or (makes_several_files and not output.suffix)
+
+
+def _is_tei(path: Path) -> bool:
+    return formats.SUFFIXES.get(suffix(path)) == "tei"
+
+
+def _one_target_each(
+    names: dict[Path, Path], folder: Path, form: str
+) -> dict[Path | None, list[Path]]:
+    """Each result stands in `folder` where its input stood in the folder that it was found in."""
+    inputs: dict[Path | None, list[Path]] = {}
+    for path, name in names.items():
+        target = (folder / str(name).removesuffix(".gz")).with_suffix(formats.FORMATS[form].suffix)
+        if target in inputs:
+            raise GujiNerError(f"{inputs[target][0]} and {path} would both be written to {target}")
+        inputs[target] = [path]
+    return inputs

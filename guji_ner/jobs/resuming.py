@@ -1,0 +1,114 @@
+"""A job with a slow step: shared among processes, and resumed after a kill."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .. import formats
+from ..documents.document import Document
+from ..errors import GujiNerError
+from ..system.outputs import remove_drafts
+from ..system.processes import Processes
+from .job import Job, Step, apply_steps
+from .journal import Journal
+from .reading import FileReader
+
+logger = logging.getLogger(__name__)
+
+
+class ResumableRun:
+    """The entities that `slow_step` finds go into the journal. `later_steps` are simply redone.
+
+    With an output for each input, each process writes its own share. With one output, they fill
+    the journal, and the first process then writes from it.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        slow_step: Step,
+        later_steps: Sequence[Step],
+        journal: Journal,
+        processes: Processes,
+    ) -> None:
+        self.job = job
+        self.slow_step = slow_step
+        self.later_steps = later_steps
+        self.journal = journal
+        self.processes = processes
+        self.reader = FileReader(job.read, goes_on=True)
+        self.target_of = {
+            path: target for target, paths in job.inputs_by_target.items() for path in paths
+        }
+        # Once an input has an entry, what stands at its own target was written by this run.
+        self.own_targets = {
+            self.target_of[path] for path in job.files if job.into_folder and journal.has(path)
+        }
+
+    def run(self) -> None:
+        job, processes = self.job, self.processes
+        job.check_targets(self.own_targets)
+        left = [path for path in job.files if not self._is_done(path)]
+        if len(left) < len(job.files):
+            logger.info("resuming: %d of %d files are left", len(left), len(job.files))
+        if processes.size > 1:
+            self._wait_until_all_agree(left)
+            # The commands silence all but the first. From here, each speaks of its own files.
+            logging.getLogger("guji_ner").setLevel(logging.INFO)
+
+        self._do_share(processes.share({path: _size(path) for path in left}))
+        failed = set().union(*processes.gather(self.reader.failed))
+        if processes.rank == 0:
+            self.reader.failed |= failed
+            if not job.into_folder:
+                self._write(job.output, [path for path in job.files if path not in failed])
+            self.journal.remove()
+            self.reader.raise_if_any_failed(len(job.files))
+
+    def _is_done(self, path: Path) -> bool:
+        if not self.job.into_folder:
+            return self.journal.has(path)
+        outputs = formats.targets(self.target_of[path], self.job.form)
+        return self.journal.is_written(path) and all(file.exists() for file in outputs)
+
+    def _wait_until_all_agree(self, left: list[Path]) -> None:
+        """Nobody starts before all have seen what is left, in a folder that all can read."""
+        folder = self.journal.folder
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"process-{self.processes.rank}").touch()
+        seen = self.processes.gather((self.job.files, left))
+        share_folder = all((folder / f"process-{n}").exists() for n in range(self.processes.size))
+        if not share_folder or any(each != seen[0] for each in seen):
+            raise GujiNerError("all processes must see the same inputs and the same --output")
+
+    def _do_share(self, paths: list[Path]) -> None:
+        if self.job.into_folder:
+            for path in paths:
+                if self._write(self.target_of[path], [path]):
+                    self.journal.mark_written(path)
+        elif self.processes.size > 1:  # alone, this waits for writing, so that a file is read once
+            for path, documents in self.reader.each(paths):
+                self._after_slow_step(path, documents)
+
+    def _after_slow_step(self, path: Path, documents: list[Document]) -> Iterable[Document]:
+        done = self.journal.recall(path, documents)
+        if done is None:
+            logger.info("%s", path)
+            done = list(self.slow_step(documents))
+            self.journal.record(path, done)
+        return done
+
+    def _write(self, target: Path | None, paths: list[Path]) -> bool:
+        is_own = target in self.own_targets
+        if is_own or not self.job.into_folder:
+            for file in formats.targets(target, self.job.form):
+                remove_drafts(file)
+        results = (
+            apply_steps(self._after_slow_step(path, documents), self.later_steps)
+            for path, documents in self.reader.each(paths)
+        )
+        return self.job.write(target, results, replaceable=is_own)
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.is_file() else 0
