@@ -26,8 +26,8 @@ from .constraints import Constraints  # noqa: F401
 from .crf import CRF, Lattice, Transitions
 from .decoding import Decoder  # noqa: F401
 from .emissions import Stretch  # noqa: F401
-from .onnx_encoder import GRAPH, ExportedEncoder
 from .lexicon import Lexicon  # noqa: F401
+from .onnx_encoder import GRAPH, ExportedEncoder
 from .packed_rows import encode_packed
 from .pipeline_registration import TASK  # noqa: F401
 from .pipelines import BMESTaggingPipeline
