@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from ..errors import GujiNerError
-from .document import Document, entity_types
+from .document import Document, Span, entity_types
 from .marking import KEY, marked_types
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ class TypeMap:
     rename: Mapping[str, str] = field(default_factory=dict)
 
     def apply(self, *corpora: Sequence[Document]) -> list[list[Document]]:
+        """Change all the corpora, one of which must have each type that is named."""
         self.check(entity_types(document for corpus in corpora for document in corpus))
         changed = [[self.changed(document) for document in corpus] for corpus in corpora]
         _warn_of_twins([document for corpus in changed for document in corpus])
@@ -31,13 +32,15 @@ class TypeMap:
         """A type that is not present is taken for a typing error."""
         renamed = sorted(set(map(self._renamed, present)))
         for named, known in (self.rename, present), ([*self.keep, *self.drop], renamed):
-            if unknown := [label for label in named if label not in known]:
+            unknown = [label for label in named if label not in known]
+            if unknown:
                 raise GujiNerError(
                     f"no entity has the type {unknown[0]!r}; the types are {', '.join(known)}"
                 )
 
     def changed(self, document: Document) -> Document:
-        spans = (replace(s, label=self._renamed(s.label)) for s in document.spans)
+        """One document, with no check that it has the types that are named."""
+        spans = map(self._changed_span, document.spans)
         broken = (
             run._replace(
                 label=self._renamed(run.label),
@@ -46,7 +49,8 @@ class TypeMap:
             for run in document.broken
         )
         extra = document.extra
-        if self.rename and (marked := marked_types(document)):
+        marked = marked_types(document) if self.rename else None
+        if marked:
             extra = {**extra, KEY: list(map(self._renamed, marked))}
         return replace(
             document,
@@ -55,11 +59,30 @@ class TypeMap:
             broken=tuple(run for run in broken if self._wanted(run.label)),
         ).checked()
 
+    def _changed_span(self, span: Span) -> Span:
+        """Its alternatives are renamed and dropped too. One that now equals the span is none."""
+        label = self._renamed(span.label)
+        others = span.extra.get("alternatives")
+        if not isinstance(others, list) or not all(map(_has_label, others)):
+            return span if label == span.label else replace(span, label=label)
+        renamed = ({**other, "label": self._renamed(other["label"])} for other in others)
+        itself = label, span.extra.get("word")
+        kept = [
+            other
+            for other in renamed
+            if self._wanted(other["label"]) and (other["label"], other.get("word")) != itself
+        ]
+        return replace(span, label=label, extra={**span.extra, "alternatives": kept})
+
     def _renamed(self, label: str) -> str:
         return self.rename.get(label, label)
 
     def _wanted(self, label: str) -> bool:
         return label not in self.drop and (not self.keep or label in self.keep)
+
+
+def _has_label(alternative: object) -> bool:
+    return isinstance(alternative, dict) and isinstance(alternative.get("label"), str)
 
 
 def _warn_of_twins(documents: Sequence[Document]) -> None:

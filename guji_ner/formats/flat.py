@@ -5,22 +5,23 @@ from dataclasses import replace
 
 from ..documents.document import Document, Span
 from ..documents.passages import edition_document, passages, with_spans
-from . import kanripo
+from . import cbeta, kanripo
 
 
 def flatten(documents: Iterable[Document]) -> Iterator[Document]:
-    """Each text ends with a newline. Kanripo and wrapped sources stay as they are; XML cannot."""
+    """Each text ends with a newline. A source stays as it is, unless it is XML or wikitext."""
     for document in documents:
-        kind = document.edition and document.edition.kind
-        for part in passages([document]) if kind == "tei" else [document]:
+        has_own_markup = document.edition and document.edition.kind in ("tei", "wikitext")
+        for part in passages([document]) if has_own_markup else [document]:
             whole_file = part.edition and part.text.endswith("\n")
             yield part if whole_file else replace(part, text=part.text + "\n")
 
 
 def unflatten(text: str, spans: Sequence[Span], source: str) -> list[Document]:
-    """A Kanripo source is one document. Otherwise each line is, unless a span runs on."""
-    if kanripo.has_signs(text):
-        return [with_spans(edition_document(text, kanripo.parse(text, source), source), spans)]
+    """A Kanripo or CBETA source is one document. Otherwise each line is, unless a span runs on."""
+    for library in kanripo, cbeta:
+        if library.has_signs(text):
+            return [with_spans(edition_document(text, library.parse(text, source), source), spans)]
     line_ends = [at + 1 for at, character in enumerate(text) if character == "\n"]
     whole = Document(text, tuple(spans), source=source, line_ends=line_ends).checked()
     spanned = {at + 1 for span in spans for at in range(span.start, span.end - 1)}

@@ -8,13 +8,19 @@ from ..documents.document import Document, Span
 from ..documents.passages import with_spans
 from ..documents.source import Source
 from ..errors import GujiNerError
-from . import kanripo, tei_reader, wrapped
+from . import cbeta, kanripo, tei_reader, wikitext, wrapped
 from .json_records import Record, looks_like_json, records
 
 logger = logging.getLogger(__name__)
 
 _EDITION = "edition_format"  # says how to find the running text in a record's text
-_EDITIONS = {"kanripo": kanripo.parse, "wrapped": wrapped.parse, "tei": tei_reader.parse}
+_EDITIONS = {
+    "cbeta": cbeta.parse,
+    "kanripo": kanripo.parse,
+    "tei": tei_reader.parse,
+    "wikitext": wikitext.parse,
+    "wrapped": wrapped.parse,
+}
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
 _OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
 

@@ -12,7 +12,7 @@ _OPENING = 20_000  # characters that are looked at
 # Ways of labelling that have no reader here. Each must occur twice, since prose may have one.
 _LABELS = re.compile(
     r"""[\u3400-\u9fff][/_|](?:[BIMES]-)?[A-Za-z]{1,8}(?!\S)        # 蘇軾/nr
-      | [\u3400-\u9fff][\])}】〕）］｝>]_?[(\[{]?[A-Z]{2,8}\b         # [蘇軾]PER
+      | [\u3400-\u9fff][\])}】〕）］｝>]_?[(\[{]?[A-Z]{2,8}           # [蘇軾]PER
       | [\u3400-\u9fff][|｜:：#,，/][A-Za-z]{1,8}\*?[\])}】〕）］｝]    # [蘇軾|PER]
       | [\[({【][A-Za-z_]{1,16}[ :：][\u3400-\u9fff]                 # [PER 蘇軾]
       | [\u3400-\u9fff]</[A-Za-z]\w*>                               # <PER>蘇軾</PER>

@@ -10,6 +10,7 @@ from ..documents.source import MAX_BYTES, Source
 from ..views import page, tables, terminal
 from . import (
     brat,
+    cbeta,
     conll,
     doccano,
     guner,
@@ -20,6 +21,7 @@ from . import (
     tei_reader,
     tei_writer,
     text,
+    wikitext,
     wrapped,
 )
 
@@ -129,6 +131,7 @@ _ROWS = (
         suffixes=(".xml", ".tei"),
         recognise=tei_reader.recognise,
         read=tei_reader.read,
+        max_bytes=tei_reader.MAX_BYTES,
         write=tei_writer.write,
         holds=_all_but(Content.TEXT_KEYS, Content.SPAN_KEYS, Content.BROKEN_RUNS),
     ),
@@ -183,6 +186,24 @@ _ROWS = (
         shared_suffixes=(".txt",),
         recognise=kanripo.recognise,
         read=kanripo.read,
+        holds=_ONLY_TEXT,
+    ),
+    Format(
+        name="cbeta",
+        about="CBETA's plain text",
+        shared_suffixes=(".txt",),
+        recognise=cbeta.recognise,
+        read=cbeta.read,
+        holds=_ONLY_TEXT,
+    ),
+    Format(
+        name="wikitext",
+        about="the source of a Wikisource page",
+        suffixes=(".wiki", ".wikitext", ".mediawiki"),
+        shared_suffixes=(".txt",),
+        recognise=wikitext.recognise,
+        read=wikitext.read,
+        max_bytes=wikitext.MAX_BYTES,
         holds=_ONLY_TEXT,
     ),
     Format(

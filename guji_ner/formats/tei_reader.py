@@ -1,206 +1,55 @@
-"""Reading TEI: the running text, its names, and where each element stands in the source."""
+"""Reading TEI: the running text and its names, and its pages, lines, chapters and headings."""
 
 import logging
 import re
+import sys
 from dataclasses import dataclass
-from xml.parsers import expat
 
+from ..characters import visible
 from ..documents.document import Document
-from ..documents.edition import GLYPH, MAIN, NOTE, Edition, Marked, Passage
+from ..documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
 from ..documents.passages import edition_document
 from ..documents.source import Source
-from ..errors import GujiNerError
+from .tei_names import NAMES, is_prediction, keys_of, label_of
+from .tei_parser import CDATA, Attributes, OffsetParser
+from .tei_selection import Selection, Shown
 
 logger = logging.getLogger(__name__)
 
-MAX_DEPTH = 200
-ELEMENTS = {
-    "persName": ("NR", "PER"),
-    "placeName": ("NS", "LOC", "NG"),
-    "roleName": ("NO", "OFI"),
-    "date": ("T", "TIME"),
-    "title": ("NB", "BOOK"),
-}
-"""The types of each element. The first is what it means with no `type` attribute."""
-CDATA = "#cdata"
+MAX_BYTES = 40_000_000  # so that tagging fits in 2 GB; see benchmarks/tei_memory.py
 
-_OTHER_NAMES = frozenset(
-    "name rs orgName geogName surname forename addName settlement region country time".split()
+_DIVISIONS = frozenset(("div", *(f"div{level}" for level in range(1, 8))))
+_BLOCKS = _DIVISIONS.union(
+    """TEI text front body back p ab head lg l list item label table row cell byline trailer opener
+    closer dateline salute signed postscript argument epigraph titlePart docAuthor docDate sp
+    speaker u figure entry def line juan jhead docNumber event""".split()
 )
-_NOT_TEXT = frozenset(
-    "teiHeader facsimile standOff charDecl fw metamark del rdg figDesc mulu".split()
-)
-_REPLACED = frozenset(("sic", "orig", "abbr"))  # within <choice>
-_BLOCKS = re.compile(
-    r"TEI|text|front|body|back|div\d?|p|ab|head|lg|l|list|item|label|table|row|cell|byline|trailer"
-    r"|opener|closer|dateline|sp|speaker|figure|juan|jhead|docNumber"
-)
-_TAG = re.compile(r"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
+_UNTITLED = Division(0, None)
+_HAS_A_HEADING = _DIVISIONS | {"lg", "front", "body", "back"}
+_NOTES = ("note", "sg")  # CBETA's sg is a gloss on pronunciation, such as 二合
+_HAS_A_CAPTION = ("figure", "table", "list")  # their head is no heading of the text
+_CHAPTERS = ("juan", "卷", "巻", "chapter", "fascicle", "scroll")
+_CHARACTER_MAPPINGS = ("unicode", "normal_unicode", "standard")
+_PRIVATE_USE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 _DECLARED_ENCODING = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])(?!utf-8)[^"']*""", re.I)
-
-
-@dataclass
-class Element:
-    name: str  # with its prefix
-    start: int
-    parent: "Element | None"
-    end: int = 0
-
-
-@dataclass
-class _Open:
-    """An element that is being read, and what holds inside it."""
-
-    element: Element
-    attributes: dict[str, str]
-    passage: Passage
-    first: int  # the length of the passage when the element began
-    hidden: bool = False
-    keeps_space: bool = False
-    in_entity: bool = False
-    in_name: bool = False
-    label: str | None = None
-    glyph: str | None = None
-    readings: int = 0  # the children that a <choice> has offered so far
-
-
-class Reader:
-    """Entities are never declared or fetched: a declaration is refused."""
-
-    def __init__(self, text: str, name: str) -> None:
-        self.text, self.name, self.data = text, name, text.encode()
-        self.edition = Edition("tei")
-        self.elements: list[Element] = []
-        self.unread_names = 0
-        self._open = [_Open(Element("", 0, None, len(text)), {}, Passage(MAIN), 0)]
-        self._bytes = self._characters = 0
-        self._parser = parser = expat.ParserCreate("utf-8")
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = self._text
-        parser.StartCdataSectionHandler = lambda: self._start(CDATA, {})
-        parser.EndCdataSectionHandler = lambda: self._end(CDATA)
-        parser.SkippedEntityHandler = lambda name, is_parameter: (
-            None if is_parameter else self._text(GLYPH)
-        )
-        parser.EntityDeclHandler = lambda name, *_: self._refuse(
-            f"declares the entity {name}, and entities are never expanded; replace it by its text"
-        )
-        try:
-            parser.Parse(self.data, True)
-        except expat.ExpatError as error:
-            self._refuse(f"not well-formed XML: {expat.ErrorString(error.code)}")
-
-    def _refuse(self, problem: str) -> None:
-        raise GujiNerError(f"{self.name}:{self._parser.CurrentLineNumber}: {problem}")
-
-    def _offset(self) -> int:
-        reached = self._parser.CurrentByteIndex
-        self._characters += len(self.data[self._bytes : reached].decode())
-        self._bytes = reached
-        return self._characters
-
-    def _start(self, name: str, attributes: dict[str, str]) -> None:
-        if len(self._open) > MAX_DEPTH:
-            self._refuse(f"elements are nested more than {MAX_DEPTH} deep")
-        outer, local = self._open[-1], name.rpartition(":")[2]
-        self.elements.append(element := Element(name, self._offset(), outer.element))
-        hidden = outer.hidden or local in _NOT_TEXT or outer.glyph is not None
-        if outer.element.name.rpartition(":")[2] == "choice" and not _is_name(local):
-            outer.readings += local not in _REPLACED
-            hidden = hidden or local in _REPLACED or outer.readings > 1
-        if not hidden and local == "pb":
-            self.edition.page, self.edition.line = attributes.get("n"), None
-        elif not hidden and local == "lb":
-            self.edition.line = attributes.get("n")
-        elif not hidden and _BLOCKS.fullmatch(local):
-            self._new_passage()
-
-        is_note = local == "note"
-        passage = Passage(NOTE) if is_note else outer.passage
-        inside = _Open(element, attributes, passage, len(passage.starts), hidden)
-        space = attributes.get("xml:space")
-        inside.keeps_space = space == "preserve" if space else outer.keeps_space
-        inside.label = None if outer.in_entity else _label(local, attributes.get("type"))
-        inside.in_entity = not is_note and (outer.in_entity or bool(inside.label))
-        inside.in_name = not is_note and (outer.in_name or _is_name(local))
-        inside.glyph = "" if local in ("g", "gap") else None
-        self._open.append(inside)
-
-    def _end(self, name: str) -> None:
-        inside, local = self._open.pop(), name.rpartition(":")[2]
-        element, passage, at = inside.element, inside.passage, self._offset()
-        opening = None if name == CDATA else _TAG.match(self.text, element.start)
-        empty = opening and opening.group().endswith("/>")
-        element.end = opening.end() if opening and empty else self.text.index(">", at) + 1
-        if inside.hidden:
-            return
-        if inside.glyph is not None:
-            character = inside.glyph if len(inside.glyph) == 1 else GLYPH
-            self.edition.add_spelt(passage, character, element.start, element.end)
-        elif _is_name(local) and len(passage.starts) > inside.first:
-            self.unread_names += not inside.label
-            score = _probability(inside.attributes.get("cert", ""))
-            keys = {} if score is None else {"score": score}
-            mark = Marked(
-                inside.first, len(passage.starts), inside.label, keys, False, element.start
-            )
-            passage.marked.append(mark)
-        elif _BLOCKS.fullmatch(local):
-            self._new_passage()
-
-    def _new_passage(self) -> None:
-        """For all the open elements that shared the current one, unless that would cut a name."""
-        current = self._open[-1].passage
-        if current.starts and not self._open[-1].in_name:
-            fresh = Passage(current.layer)
-            for each in self._open:
-                if each.passage is current:
-                    each.passage = fresh
-
-    def _text(self, text: str) -> None:
-        inside, start = self._open[-1], self._offset()
-        if inside.hidden:
-            return
-        kept = text if inside.keeps_space else text.strip(" \t\n")
-        if inside.glyph is not None:
-            inside.glyph += text.strip()
-        elif not kept:
-            return
-        elif self.text[start] == "&" and inside.element.name != CDATA:
-            self.edition.add_spelt(inside.passage, kept, start, self.text.index(";", start) + 1)
-        elif self.text.startswith("\r\n", start):
-            self.edition.add_spelt(inside.passage, kept, start, start + 2)
-        else:
-            self.edition.add(inside.passage, kept, start + text.index(kept))
-
-
-def _is_name(local: str) -> bool:
-    return local in ELEMENTS or local in _OTHER_NAMES
-
-
-def _label(local: str, kind: str | None) -> str | None:
-    if local in ELEMENTS:
-        return kind if kind in ELEMENTS[local] else ELEMENTS[local][0]
-    return kind if local in ("name", "rs") and kind and kind.split() == [kind] != ["O"] else None
-
-
-def _probability(cert: str) -> float | None:
-    return float(cert) if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", cert) else None
+_CBETA_LINE = re.compile(r"([a-z\d]\d{3}[a-z])\d{2,3}")
 
 
 def recognise(source: Source) -> bool:
-    return bool(re.match(r"\s*<(\?xml|TEI)", source.text))
-
-
-def parse(text: str, name: str) -> Edition:
-    return Reader(text, name).edition
+    return bool(re.match(r"\s*<(\?xml|TEI|teiCorpus|[^<>]*www\.tei-c\.org/ns)", source.text))
 
 
 def read(source: Source) -> list[Document]:
     # The line ends stay as they are, to be written back. The declaration must fit that output.
     text = _DECLARED_ENCODING.sub(r"\1UTF-8", source.raw.lstrip("\ufeff \t\r\n"))
-    reader = Reader(text, source.name)
+    reader = _Reader(text, source.name)
+    reader.parse()
+    if reader.foreign_root:
+        logger.warning(
+            "%s: <%s> is no element of TEI, so all the text within it is read as running text",
+            source.name,
+            reader.foreign_root,
+        )
     if reader.unread_names:
         logger.info(
             "%s: %d name elements, nested in another or of no known type, are not read as entities",
@@ -208,3 +57,271 @@ def read(source: Source) -> list[Document]:
             reader.unread_names,
         )
     return [edition_document(text, reader.edition, source.name)]
+
+
+def parse(text: str, name: str) -> Edition:
+    """The running text. `name` begins any message."""
+    reader = _Reader(text, name)
+    reader.parse()
+    return reader.edition
+
+
+@dataclass(slots=True)
+class _Open:
+    """An element that is being read, and what holds inside it."""
+
+    name: str
+    attributes: Attributes
+    start: int
+    passage: Passage
+    first: int  # the length of the passage when the element began
+    shown: Shown = Shown.TEXT
+    keeps_space: bool = False
+    label: str | None = None
+    in_entity: bool = False
+    in_name: bool = False
+    in_heading: bool = False
+    content: str | None = None  # gathered where it is no running text, but is needed
+    # These hold again when this element ends.
+    outer_heading: Division | None = None
+    outer_chapter: Division | None = None
+
+
+class _Reader(OffsetParser):
+    def __init__(self, text: str, name: str) -> None:
+        super().__init__(text, name)
+        self.edition = Edition("tei")
+        self.unread_names = 0
+        self.foreign_root: str | None = None
+        self._open = [_Open("", {}, 0, Passage(MAIN), 0)]
+        self._selection = Selection(text)
+        self._characters_of_glyphs: dict[str, str] = {}
+        self._cited_editions: set[str] = set()
+        self._marks_without_edition: set[str] = set()
+        self._unfinished_name: Attributes = {}  # of the last name that was read
+        self._name_goes_on = False
+
+    def start_element(self, name: str, attributes: Attributes, start: int) -> None:
+        outer = self._open[-1]
+        if len(self._open) == 1:
+            self._check_root(name, attributes)
+        shown = self._selection.enter(name, attributes, start)
+        chapters = self.edition.chapters
+        outer_chapter = chapters[-1] if chapters else _UNTITLED
+        if shown is not Shown.NOTHING:
+            self._read_milestone(name, attributes, start)
+        is_text = shown is Shown.TEXT
+        if is_text and name in _BLOCKS:
+            self._new_passage()
+
+        is_note = name in _NOTES
+        passage = Passage(NOTE) if is_note else outer.passage
+        inside = _Open(name, attributes, start, passage, len(passage.starts), shown)
+        if name in _DIVISIONS and _is_chapter(attributes):
+            inside.outer_chapter = outer_chapter
+        space = attributes.get("xml:space")
+        inside.keeps_space = space == "preserve" if space else outer.keeps_space
+        if name in NAMES and not outer.in_entity:
+            inside.label = label_of(name, attributes)
+        if not is_note:
+            inside.in_entity = outer.in_entity or bool(inside.label)
+            inside.in_name = outer.in_name or name in NAMES
+            inside.in_heading = outer.in_heading
+        if name in ("g", "mulu", "mapping"):
+            inside.content = ""
+        is_heading = name == "head" and outer.name not in _HAS_A_CAPTION and passage.layer == MAIN
+        if is_text and is_heading and not passage.starts:
+            passage.heading_level = self._level()
+            inside.in_heading = True
+        self._open.append(inside)
+
+    def end_element(self, name: str, end: int) -> None:
+        inside = self._open.pop()
+        self._selection.leave()
+        passage = inside.passage
+        if name == "mapping":
+            self._read_mapping(inside)
+        elif name == "mulu" and self._open[-1].shown is Shown.TEXT:
+            self._read_table_of_contents(inside)
+        if inside.shown is not Shown.TEXT:
+            return
+        is_empty = len(passage.starts) == inside.first
+        if name in ("g", "gap") or (name == "unclear" and is_empty):
+            self.edition.add_spelt(passage, self._glyph(inside), inside.start, end)
+        elif name in NAMES and not is_empty:
+            self._read_name(inside, end)
+        elif name == "head" and passage.heading_level is not None and passage.starts:
+            self._set_heading(visible(passage.text), inside.start)
+        if name in _BLOCKS:
+            self._new_passage()
+        if inside.outer_heading:
+            self.edition.headings.append(inside.outer_heading._replace(offset=end))
+        if inside.outer_chapter:
+            self.edition.chapters.append(inside.outer_chapter._replace(offset=end))
+
+    def characters(self, text: str, start: int) -> None:
+        inside = self._open[-1]
+        if inside.content is not None:
+            inside.content += text
+            return
+        kept = text if inside.keeps_space else text.strip(" \t\n")
+        if inside.shown is not Shown.TEXT or inside.name == "gap" or not kept:
+            return
+        self._name_goes_on = False
+        if self.text[start] == "&" and inside.name != CDATA:
+            self.edition.add_spelt(inside.passage, kept, start, self.text.index(";", start) + 1)
+        elif self.text.startswith("\r\n", start):
+            self.edition.add_spelt(inside.passage, kept, start, start + 2)
+        else:
+            self.edition.add(inside.passage, kept, start + text.index(kept))
+
+    def _check_root(self, name: str, attributes: Attributes) -> None:
+        """A fragment may begin with any element, so only one that is surely foreign is noted."""
+        namespace = attributes.get("xmlns", "tei-c.org")
+        if "tei-c.org" not in namespace or name in ("html", "mediawiki"):
+            self.foreign_root = name
+
+    def _new_passage(self) -> None:
+        """For all the open elements that shared the current one, unless that would cut a name."""
+        inside = self._open[-1]
+        current = inside.passage
+        if inside.in_name or inside.in_heading or self._name_goes_on:
+            return
+        if not current.starts:
+            current.heading_level = None
+            return
+        fresh = Passage(current.layer)
+        for each in self._open:
+            if each.passage is current:
+                each.passage = fresh
+                each.first = -1  # it has had text
+
+    # Glyphs
+
+    def _glyph(self, inside: _Open) -> str:
+        """The character that a `g` holds or that the header declares for it, or else a stand-in."""
+        content = (inside.content or "").strip()
+        is_one_character = len(visible(content)) == 1 and len(content) <= 2
+        if is_one_character and not _PRIVATE_USE.match(content):
+            return content
+        declared = self._characters_of_glyphs.get(inside.attributes.get("ref", ""))
+        return declared or (content if is_one_character else GLYPH)
+
+    def _read_mapping(self, mapping: _Open) -> None:
+        character = (mapping.content or "").strip()
+        if re.fullmatch(r"U\+[1-3]?[0-9A-Fa-f]{4}", character):
+            character = chr(int(character[2:], 16))
+        kind = mapping.attributes.get("type", "").lower()
+        if kind in _CHARACTER_MAPPINGS and len(character) == 1 and character.isprintable():
+            pointer = "#" + self._open[-1].attributes.get("xml:id", "")
+            self._characters_of_glyphs.setdefault(pointer, character)
+
+    # Names
+
+    def _read_name(self, inside: _Open, end: int) -> None:
+        passage, attributes = inside.passage, inside.attributes
+        marks = passage.marked
+        self.unread_names += not inside.label
+        holds_a_name = bool(marks) and marks[-1].element > inside.start
+        predicted = is_prediction(attributes) and bool(inside.label) and not holds_a_name
+        mark = Marked(
+            inside.first,
+            len(passage.starts),
+            inside.label,
+            keys_of(attributes),
+            predicted,
+            inside.start,
+        )
+        if inside.label and _continues(self._unfinished_name, attributes):
+            mark = _joined(marks, mark)
+        marks.append(mark)
+        if inside.label:
+            self._unfinished_name = attributes
+            self._name_goes_on = self._is_next(attributes.get("next"), end)
+
+    def _is_next(self, pointer: str | None, offset: int) -> bool:
+        """Whether the element that `pointer` names comes before any more text, as in a new line."""
+        if not pointer:
+            return False
+        tags = re.compile(r"(?:\s*<[^>]*>){1,20}").match(self.text, offset)
+        own_id = rf"""xml:id\s*=\s*["']{re.escape(pointer.removeprefix("#"))}["']"""
+        return bool(tags and re.search(own_id, tags.group()))
+
+    # References
+
+    def _read_milestone(self, name: str, attributes: Attributes, start: int) -> None:
+        number = attributes.get("n")
+        if name == "pb" and self._is_cited(name, attributes):
+            self.edition.page, self.edition.line = number, None
+        elif name == "lb" and attributes.get("type") != "old" and self._is_cited(name, attributes):
+            self.edition.line = number
+            # A file of CBETA's may begin in the middle of a page, but its lines name their page.
+            with_page = self._selection.is_cbeta and _CBETA_LINE.fullmatch(number or "")
+            if with_page:
+                self.edition.page = sys.intern(with_page[1])
+        elif number and _starts_chapter(name, attributes):
+            self.edition.chapters.append(Division(start, number.lstrip("0") or "0"))
+
+    def _is_cited(self, name: str, attributes: Attributes) -> bool:
+        """Whether a page or line is of the first edition that the file gives any of."""
+        editions = set(attributes.get("ed", attributes.get("edRef", "")).replace("#", "").split())
+        if not editions:
+            self._marks_without_edition.add(name)
+            return True
+        if not self._cited_editions and name not in self._marks_without_edition:
+            self._cited_editions = editions
+        return not editions.isdisjoint(self._cited_editions)
+
+    def _level(self) -> int:
+        return max(sum(each.name in _DIVISIONS or each.name == "lg" for each in self._open), 1)
+
+    def _read_table_of_contents(self, entry: _Open) -> None:
+        """CBETA's mulu names a division, even one that has no heading in print."""
+        title = entry.attributes.get("label") or entry.content or ""
+        title = re.sub(r"^\d+ +", "", title.strip())
+        if title and entry.attributes.get("type") != "卷":
+            self._set_heading(title, entry.start)
+
+    def _set_heading(self, title: str, offset: int) -> None:
+        """It holds until the division around it ends."""
+        headings = self.edition.headings
+        around = (each for each in reversed(self._open) if each.name in _HAS_A_HEADING)
+        division = next(around, self._open[0])
+        if not division.outer_heading:
+            division.outer_heading = headings[-1] if headings else _UNTITLED
+        while headings and headings[-1].offset > offset:  # a mulu within the head
+            headings.pop()
+        headings.append(Division(offset, title, self._level()))
+        if division.outer_chapter and "n" not in division.attributes:
+            self.edition.chapters.append(Division(offset, title))
+
+
+def _is_chapter(attributes: Attributes) -> bool:
+    return attributes.get("type", attributes.get("unit", "")).lower() in _CHAPTERS
+
+
+def _starts_chapter(name: str, attributes: Attributes) -> bool:
+    if name == "juan":
+        return attributes.get("fun") == "open"
+    if name == "milestone":
+        return attributes.get("unit", "").lower() in _CHAPTERS
+    return name in _DIVISIONS and _is_chapter(attributes)
+
+
+def _continues(earlier: Attributes, later: Attributes) -> bool:
+    """Whether `next` or `prev` says that two elements are parts of one."""
+    points_on = "xml:id" in later and earlier.get("next", "").lstrip("#") == later["xml:id"]
+    points_back = "xml:id" in earlier and later.get("prev", "").lstrip("#") == earlier["xml:id"]
+    return points_on or points_back
+
+
+def _joined(marks: list[Marked], part: Marked) -> Marked:
+    """`part` with the part before it, which is taken out of `marks`, if no text is between."""
+    for index in reversed(range(len(marks))):
+        before = marks[index]
+        if before.label:
+            if before.end != part.start:
+                break
+            del marks[index]
+            return before._replace(end=part.end, keys={**part.keys, **before.keys})
+    return part

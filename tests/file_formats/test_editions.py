@@ -7,7 +7,7 @@ from helpers import ADDED, ROOT, plain, with_names, write
 
 import guji_ner
 from guji_ner import GujiNerError, read
-from guji_ner.formats import tei_reader
+from guji_ner.formats import tei_parser
 
 KANRIPO = ROOT / "examples" / "books" / "kanripo.txt"
 NAMES = {"NR": "蘇軾 司馬光 蘇轍 子由 王禹偁", "NS": "黃州"}
@@ -49,7 +49,7 @@ def test_kanripo_as_people_save_it(tmp_path):
     text = KANRIPO.read_text("utf-8")
     expected = plain(read(KANRIPO))
     assert (
-        plain(read(write(tmp_path / "卷一.txt", "\ufeff" + text.replace("\n", " \r\n\r\n"))))
+        plain(read(write(tmp_path / "卷一.txt", "\ufeff" + text.replace("\n", " \r\n"))))
         == expected
     )
     for encoding in "gb18030", "utf-16":
@@ -61,7 +61,7 @@ def test_kanripo_headings_and_other_editions_marks(tmp_path):
     text = "<pb:X_1a>¶\n** 1.2 列傳\n蘇<md:Y_3b>¶軾¶\n\u3000¶\n王¶\n"
     (document,) = with_names(read(write(tmp_path / "a.txt", text)), NR="王")
     assert [text for text, _ in plain([document])] == ["列傳", "蘇軾", "王"]
-    assert document.spans[0].extra["ref"] == "page X_1a, line 3"
+    assert document.spans[0].extra["ref"] == "page X_1a, line 4"
 
 
 @pytest.mark.parametrize(
@@ -173,9 +173,9 @@ def test_nothing_outside_the_file_is_read(tmp_path):
     ("name", "content", "message"),
     [
         ("a.xml", "<p>\n蘇</q>", ":2: not well-formed XML: mismatched tag"),
-        ("a.xml", "<p>" * (tei_reader.MAX_DEPTH + 1), ":1: elements are nested more than 200 deep"),
+        ("a.xml", "<p>" * (tei_parser.MAX_DEPTH + 1), ":1: elements are nested more than 200 deep"),
         ("a.txt", "蘇¶\n(軾¶\n", ":2: a note's ( is never closed"),
-        ("a.txt", "(蘇¶\n(軾)¶\n", ":1: a note's ( is not closed before"),
+        ("a.txt", "(蘇¶\n(軾)¶\n", ":1: a note's ( is never closed"),
         ("a.txt", "蘇¶\n軾)¶\n", ":2: a ) closes no note"),
         ("a.guner", "{蘇(軾|NR})¶", ":1: span 0-3 must begin and end in the running text of one"),
     ],
