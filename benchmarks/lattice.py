@@ -62,7 +62,7 @@ def share_of_a_step(device: torch.device, repeats: int) -> str:
         optimizer.zero_grad()
 
     def crf() -> None:
-        model._summed_loss(model.lattice(emissions, labels != IGNORED), labels).backward()
+        model.summed_loss(model.lattice(emissions, labels != IGNORED), labels).backward()
 
     whole, part = medians({"step": step, "crf": crf}, repeats).values()
     row = [f"{1000 * whole:.1f}", f"{1000 * part:.1f}", f"{part / whole:.2%}"]

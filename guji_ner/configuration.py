@@ -1,15 +1,16 @@
 """What a saved model says about itself: encoder, head, entity types, and how it cuts text."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 from transformers import AutoConfig, PretrainedConfig
 
-from .pipeline_registration import route_pipelines, task_hint
+from .pipeline_registration import register_pipeline, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -25,7 +26,8 @@ def first_position(encoder_config: PretrainedConfig) -> int:
 
 
 class RobertaForBMESTaggingConfig(PretrainedConfig):
-    """
+    """The settings of `RobertaForBMESTagging`. `id2label` follows from `entity_types`.
+
     Args:
         encoder_config: The config of a BERT-type or RoBERTa-type encoder.
         entity_types: The tags are O, then B, M, E and S of each type in this order.
@@ -42,6 +44,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         folded_ids: If not 0, the tokenizer has this many ids, and the model's `folding` gives the
             row of the embeddings for each. Variants of a character share a row.
         exported: The encoder is the file model.onnx.
+        lexicon: The sizes of the model's table of phrases, if it has one: see lexicon.py.
     """
 
     model_type = "roberta-bmes"
@@ -67,6 +70,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         score_temperature: float = 1.0,
         folded_ids: int = 0,
         exported: bool = False,
+        lexicon: dict[str, int] | None = None,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -108,6 +112,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         self.score_temperature = score_temperature
         self.folded_ids = folded_ids
         self.exported = exported
+        self.lexicon = lexicon
         self.format_version = FORMAT_VERSION  # an earlier one is these defaults
         kwargs["id2label"] = dict(enumerate(self.tags))
         kwargs["label2id"] = self.tag_ids
@@ -118,6 +123,23 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
             "AutoModelForTokenClassification": "modeling.RobertaForBMESTagging",
         }
         super().__init__(**kwargs)
+
+    @classmethod
+    def setting_names(cls) -> set[str]:
+        """The arguments above."""
+        return set(inspect.signature(cls.__init__).parameters) - {"self", "kwargs"}
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        """Overrides go through `__init__`. The base class would set them afterwards, unchecked,
+        and leave stale what follows from them, such as `id2label`.
+        """
+        # A dict for the encoder is a partial update, which the base class makes.
+        names = cls.setting_names() - {"encoder_config"}
+        overrides = {name: kwargs.pop(name) for name in names if name in kwargs}
+        settings = config_dict | overrides
+        _refuse_other_labels(tag_names(settings.get("entity_types", ())), kwargs)
+        return super().from_dict(settings, **kwargs)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -134,15 +156,29 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         return encoder.max_position_embeddings - first_position(encoder) - 2
 
     def get_text_config(self, *args: Any, **kwargs: Any) -> PretrainedConfig:
+        """Where transformers keeps the size of the vocabulary when it resizes the embeddings."""
         return self.encoder_config
 
     def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
-        check_decoding(self.decoding)
+        check_decoding(self.decoding)  # which users are invited to set
         super().save_pretrained(*args, **kwargs)
 
     def __eq__(self, other: object) -> bool:
+        # With a classic __init__, the inherited comparison would ignore the fields above.
         return isinstance(other, PretrainedConfig) and self.to_diff_dict() == other.to_diff_dict()
 
 
+def _refuse_other_labels(tags: list[str], given: dict[str, Any]) -> None:
+    """Stock token classifiers take their labels from these arguments."""
+    own = {
+        "num_labels": len(tags),
+        "id2label": dict(enumerate(tags)),
+        "label2id": {tag: index for index, tag in enumerate(tags)},
+    }
+    for name, value in own.items():
+        if tags and given.get(name, value) != value:
+            raise ValueError(f"{name} follows from entity_types, so give those instead")
+
+
 # `pipeline` picks its class after loading the config and before loading the model.
-route_pipelines()
+register_pipeline()

@@ -1,12 +1,24 @@
-"""A linear-chain CRF as a distribution over tag paths: loss, best path and probabilities.
+"""A linear-chain CRF, as a distribution over the tag paths y through a text x.
 
-A path scores the sum of its emissions and transitions (Lin et al., equations 5 to 7). Scores are
-fp32, and what is forbidden scores minus infinity, never a large penalty.
-Shapes: B texts, T positions, K tags.
+Lin et al. (2025) define it in three equations, each of which is a method of `Lattice`:
+
+    (5)  A = Σ emission(x_i, y_i)                `emission_score`
+    (6)  B = Σ transition(y_{i-1}, y_i)          `transition_score`
+    (7)  P(y | x) = exp(A + B) / Z(x)            `log_probability`, with `log_partition` for Z
+
+Hua and Xu (2025) decode by their equation 2 instead, which is `logits_constrained_path`.
+
+Z(x) and the best path need recursions. crf_algorithms.py has them in their textbook form, and
+crf_speedups.py has faster ones that give the same. crf_spans.py gives the probability of an entity.
+
+Scores are at least fp32, and what is forbidden scores minus infinity, never a large penalty.
+Shapes: B texts, T positions, K tags. The recursions add one state, the edge of the text: see
+`TimeFirst`.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,50 +27,48 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from .recursions import NEVER, Edges, best_path, sums, widened
+from .crf_algorithms import PathSums, TimeFirst, best_path, path_sums, widened
 from .tags import DECODINGS, IGNORED, OUTSIDE, may_follow
 
-_LARGEST_SCORE = 1e20
+_LARGEST_SCORE = 1e20  # sums of these stay finite in fp32
 
 
 class Transitions(NamedTuple):
+    """The scores of a path's first tag, of each pair of neighbours, and of its last tag."""
+
     start: Tensor  # (K,)
     step: Tensor  # (K, K), from the row's tag to the column's
     end: Tensor  # (K,)
 
+    @classmethod
+    def zeros(cls, tag_count: int, device: torch.device) -> "Transitions":
+        step = torch.zeros(tag_count, tag_count, device=device)
+        return cls(step[0], step, step[0])
 
-class SpanProbability(NamedTuple):
-    start: int
-    end: int
-    label: str
-    probability: float
+
+class CRF(nn.Module):
+    """The learned transition scores."""
+
+    def __init__(self, num_tags: int) -> None:
+        super().__init__()
+        self.start_transitions = nn.Parameter(torch.zeros(num_tags))
+        self.transitions = nn.Parameter(torch.zeros(num_tags, num_tags))
+        self.end_transitions = nn.Parameter(torch.zeros(num_tags))
+
+    def forward(self, device: torch.device) -> Transitions:
+        # Copies, made here: under `device_map` offloading the parameters exist only in this call.
+        parameters = self.start_transitions, self.transitions, self.end_transitions
+        return Transitions(*(p.to(device, torch.float32, copy=True) for p in parameters))
 
 
 @lru_cache
-def _grammar(tags: tuple[str, ...]) -> NDArray[np.bool_]:
-    """Which steps are legal (K + 1, K + 1). The last state is the text's edge, which acts as O."""
+def constraint_matrix(tags: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Hua and Xu's M (K + 1, K + 1): whether BMES lets the column's tag follow the row's.
+
+    The last state is the edge of the text, which acts as O.
+    """
     states = (*tags, OUTSIDE)
     return np.array([[may_follow(previous, tag) for tag in states] for previous in states])
-
-
-@lru_cache
-def _edges(tags: tuple[str, ...], legal_only: bool) -> Edges:
-    return Edges(torch.from_numpy(_grammar(tags) | (not legal_only)))
-
-
-class _LogPartition(torch.autograd.Function):
-    """The gradient of log Z is the marginals. Autograd would give NaN at every forbidden tag."""
-
-    @staticmethod
-    def forward(ctx: Any, emissions: Tensor, step: Tensor, lattice: "Lattice") -> Tensor:
-        ctx.sums, ctx.lattice = sums(lattice._scores(), step), lattice
-        return ctx.sums.log_z.clone()
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None, None]:
-        tags = ctx.lattice._unpack(ctx.sums.marginals.float()).mul_(grad.float()[:, None, None])
-        pairs = ctx.sums.pairs(grad).float() if ctx.needs_input_grad[1] else None
-        return tags[:, :, :-1], pairs, None
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,7 @@ class Lattice:
         return replace(self, legal_only=True)
 
     def restrict(self, allowed: Tensor) -> "Lattice":
+        """Only the paths that also keep to these tags (B, T, K)."""
         return replace(self, allowed=allowed if self.allowed is None else allowed & self.allowed)
 
     def tempered(self, temperature: float) -> "Lattice":
@@ -84,153 +95,129 @@ class Lattice:
         transitions = Transitions(*(scores / temperature for scores in self.transitions))
         return replace(self, emissions=self.emissions / temperature, transitions=transitions)
 
+    # The distribution. A `path` is tag ids (B, T), and each result is (B,).
+
+    def emission_score(self, path: Tensor) -> Tensor:
+        """Equation 5: A, the sum of the emissions of the path's tags."""
+        tags = path.where(self.mask, 0)[:, :, None]
+        emitted = self._allowed_emissions().gather(2, tags)[:, :, 0]  # (B, T)
+        return widened(emitted.where(self.mask, 0.0)).sum(1)
+
+    def transition_score(self, path: Tensor) -> Tensor:
+        """Equation 6: B, the sum of the path's transitions, those at its two ends included."""
+        steps, states = self.steps(), self.states(path)
+        previous, following = states[:-1], states[1:]  # (T + 1, B)
+        # This is steps[previous, following], whose gradient torch would add up in no fixed order.
+        taken = steps.ravel().gather(0, (previous * len(steps) + following).ravel())
+        return widened(taken).view_as(previous).sum(0)
+
     def log_partition(self) -> Tensor:
-        """Log Z (B,): 0 for a text with no position, minus infinity where no path is left."""
-        return _LogPartition.apply(self.emissions.float(), self._step(), self)
+        """Log Z, where Z sums exp(A + B) over all paths. Minus infinity if no path is left."""
+        return _LogPartition.apply(self.emissions.float(), self.steps(), self)
 
-    def path_score(self, path: Tensor) -> Tensor:
-        """Log Z (B,) of the one `path` (B, T), which needs no recursion."""
-        chosen = path.where(self.mask, 0)[:, :, None]
-        emitted = self.emissions.gather(2, chosen).float()
-        if self.allowed is not None:
-            emitted = emitted.where(self.allowed.expand_as(self.emissions).gather(2, chosen), NEVER)
-        states, step = self._pack(path, edge=len(self.tags)), self._step()
-        steps = step.ravel().gather(0, (states[:-1] * len(step) + states[1:]).ravel())
-        emitted = emitted[:, :, 0].where(self.mask, 0.0)
-        return widened(emitted).sum(1) + widened(steps).view(-1, len(path)).sum(0)
+    def log_probability(self, path: Tensor) -> Tensor:
+        """Equation 7, in logarithms."""
+        return self.emission_score(path) + self.transition_score(path) - self.log_partition()
 
-    def loss(self, gold: Tensor) -> Tensor:
-        """Minus the log probability (B,) of `gold`: a path (B, T), or a mask of tags (B, T, K)."""
-        kept = self.path_score(gold) if gold.ndim == 2 else self.restrict(gold).log_partition()
-        return (self.log_partition() - kept).clamp(min=0.0).float()
-
-    @torch.no_grad()
-    def decode(self, decoding: str) -> Tensor:
-        """Tag ids (B, T), IGNORED outside the mask."""
-        if decoding not in DECODINGS:
-            raise ValueError(f"unknown decoding {decoding!r}")
-        # With every score finite, minus infinity can only mean forbidden.
-        finite = self.emissions.float().clamp(-_LARGEST_SCORE, _LARGEST_SCORE).nan_to_num_()
-        legal = self.legal_only or decoding != "unconstrained"
-        lattice = replace(self, emissions=finite, legal_only=legal)
-        scores, step = lattice._scores(), lattice._step()
-        if decoding == "greedy":
-            path = _walk(scores[:, :, :-1], step[:, :-1])
+    def loss(self, gold: "Tensor | Lattice") -> Tensor:
+        """Minus the log probability of a path, or of all the paths of a narrower lattice."""
+        if isinstance(gold, Lattice):
+            log_probability = gold.log_partition() - self.log_partition()
         else:
-            path = best_path(scores, step, _edges(self.tags, legal))
-        # Only a text that has no path can meet the edge at a character.
-        return self._unpack(path[1:-1] % len(self.tags)).where(self.mask, IGNORED)
+            log_probability = self.log_probability(gold)
+        return (-log_probability).clamp(min=0.0).float()  # rounding can leave it just below 0
 
     @torch.no_grad()
     def marginals(self) -> Tensor:
-        """The probability (B, T, K) of each tag."""
-        return self._unpack(sums(self._scores(), self._step()).marginals.float())[:, :, :-1]
+        """The probability (B, T, K) of each tag at each position."""
+        return self.layout.batch_first(self.sums().marginals.float())[:, :, :-1]
+
+    # Decoding. Each result is tag ids (B, T), IGNORED outside the mask.
 
     @torch.no_grad()
-    def path_log_probabilities(self, path: Tensor) -> tuple[Tensor, Tensor]:
-        """For each tag of `path` (B, T): its log probability alone, and given the tag before it.
+    def decode(self, decoding: str) -> Tensor:
+        """The path by one of `DECODINGS`."""
+        if decoding not in DECODINGS:
+            raise ValueError(f"unknown decoding {decoding!r}")
+        # With every emission finite, minus infinity can only mean forbidden.
+        finite = self.emissions.float().clamp(-_LARGEST_SCORE, _LARGEST_SCORE).nan_to_num_()
+        lattice = replace(self, emissions=finite)
+        if decoding == "greedy":
+            return lattice.logits_constrained_path()
+        return (lattice.legal() if decoding == "constrained" else lattice).viterbi_path()
 
-        The paths form a Markov chain, so the log probability of the span `start:end` is
-        `alone[start] + given[start + 1 : end].sum()`.
+    def viterbi_path(self) -> Tensor:
+        """The path with the highest probability under equation 7."""
+        states = best_path(self.scores(), self.steps())
+        # Only in a text that has no path can the edge stand at a character.
+        path = self.layout.batch_first(states[1:] % len(self.tags))
+        return path.where(self.mask, IGNORED)
+
+    def logits_constrained_path(self) -> Tensor:
+        """Hua and Xu's equation 2: l'_t = M[y_{t-1}] ⊙ l_t + (1 - M[y_{t-1}]) · (-∞).
+
+        Each tag is the best of those that may follow the one before. It never looks ahead, so the
+        text can end inside a name. The paper has no CRF; with one, l_t includes the transition.
         """
-        step, states = self._step(), self._pack(path, edge=len(self.tags))
-        summed, before, here = sums(self._scores(), step), states[:-1], states[1:]
-        ahead, leaving = summed.onward()
-        given = step[before, here] + _along(ahead, here) - _along(leaving, before)
-        both = _along(summed.marginals, here).log(), given.where(~given.isnan(), NEVER)
-        alone, given = (self._unpack(x.float().clamp(max=0.0)) for x in both)
-        return alone, given
+        edge = len(self.tags)
+        may_follow = self._constraint_matrix()[:, :edge]  # (K + 1, K)
+        steps = self.steps()[:, :edge]
+        previous = torch.full_like(self.mask[:, 0], edge, dtype=torch.long)  # (B,)
+        path = []
+        for emissions in self.scores()[1:, :, :edge]:
+            logits = emissions + steps[previous]  # (B, K)
+            previous = logits.where(may_follow[previous], -inf).argmax(1)
+            path.append(previous)
+        return self.layout.batch_first(torch.stack(path)).where(self.mask, IGNORED)
 
-    @torch.no_grad()
-    def likely_spans(self, least: float) -> list[list[SpanProbability]]:
-        """Each text's entities of at least this probability. Positions are counted without gaps."""
-        step = self._step()
-        summed = sums(self._scores(), step)
-        ahead, leaving = summed.onward()
-        b, m, e, s = ([k for k, tag in enumerate(self.tags) if tag[0] == p] for p in "BMES")
-        found: list[list[SpanProbability]] = [[] for _ in self.mask]
-        # By first position: the probability of an entity of `length`, and of a longer one.
-        whole, longer, last, length = summed.marginals[:, :, s], summed.marginals[:, :, b], b, 1
-        while True:
-            chosen = zip(
-                (whole >= least).nonzero().tolist(), whole[whole >= least].tolist(), strict=True
-            )
-            for (start, row, kind), probability in chosen:
-                label = self.tags[s[kind]][2:]
-                found[row].append(
-                    SpanProbability(start, start + length, label, min(probability, 1.0))
-                )
-            if not (longer >= least).any():
-                return found
-            whole, longer = (
-                longer[:-1]
-                * (step[last, to] + ahead[length:, :, to] - leaving[length:, :, last]).exp()
-                for to in (e, m)
-            )
-            last, length = m, length + 1
-
-    # The recursions see time first, gaps closed, and one more state: the edge, which stands before
-    # each text and fills the rest of its row. Its steps are the start and end scores.
+    # The same lattice as the recursions take it: time first, and with the edge as state K.
 
     @cached_property
-    def _places(self) -> Tensor:
-        """Where each position (B * T,) goes among (T + 2) * B: the text first, then the gaps."""
-        inside, outside = self.mask.cumsum(1), (~self.mask).cumsum(1)
-        times = inside.where(self.mask, inside[:, -1:] + outside)
-        return (times * len(times) + torch.arange(len(times), device=times.device)[:, None]).ravel()
+    def layout(self) -> TimeFirst:
+        return TimeFirst(self.mask)
 
-    def _pack(self, path: Tensor, edge: int) -> Tensor:
-        rows, length = path.shape
-        packed = path.new_full(((length + 2) * rows,), edge)
-        return packed.scatter_(0, self._places, path.where(self.mask, edge).ravel()).view(-1, rows)
+    def scores(self) -> Tensor:
+        """The emissions (T + 2, B, K + 1)."""
+        return self.layout.scores(self._allowed_emissions().detach())
 
-    def _unpack(self, packed: Tensor) -> Tensor:
-        """From (T, B, ...), the first edge left off, to (B, T, ...)."""
-        places = self._places - len(self.mask)
-        return packed.flatten(0, 1).index_select(0, places).unflatten(0, self.mask.shape)
-
-    def _scores(self) -> Tensor:
-        rows, length, tags = self.emissions.shape
-        emissions = self.emissions.detach()
-        table = emissions.new_full((rows * length + 1, tags + 1), NEVER, dtype=torch.float32)
-        if self.allowed is not None:
-            emissions = emissions.where(self.allowed, NEVER)
-        table[:-1, :-1] = emissions.flatten(0, 1)
-        table[-1, -1:] = 0.0
-        numbers = torch.arange(rows * length, device=table.device).view(rows, length)
-        chosen = self._pack(numbers, edge=rows * length)
-        return table.index_select(0, chosen.ravel()).view(length + 2, rows, tags + 1)
-
-    def _step(self) -> Tensor:
+    def steps(self) -> Tensor:
+        """The transitions (K + 1, K + 1). Start scores lead from the edge, and end scores to it."""
         start, step, end = self.transitions
-        step = torch.cat([torch.cat([step, end[:, None]], dim=1), pad(start, (0, 1))[None]])
-        if self.legal_only:
-            return step.where(torch.tensor(_grammar(self.tags), device=step.device), NEVER)
-        return step
+        steps = torch.cat([torch.cat([step, end[:, None]], dim=1), pad(start, (0, 1))[None]])
+        return steps.where(self._constraint_matrix(), -inf) if self.legal_only else steps
+
+    def states(self, path: Tensor) -> Tensor:
+        """A path as states (T + 2, B)."""
+        return self.layout.time_first(path, edge=len(self.tags))
+
+    def sums(self) -> PathSums:
+        return path_sums(self.scores(), self.steps().detach())
+
+    def _allowed_emissions(self) -> Tensor:
+        emissions = self.emissions.float()
+        return emissions if self.allowed is None else emissions.where(self.allowed, -inf)
+
+    def _constraint_matrix(self) -> Tensor:
+        return torch.tensor(constraint_matrix(self.tags), device=self.emissions.device)
 
 
-def _along(values: Tensor, path: Tensor) -> Tensor:
-    return values.gather(2, path[:, :, None])[:, :, 0]
+class _LogPartition(torch.autograd.Function):
+    """Log Z with its known gradient, because autograd would give NaN at every forbidden tag.
 
+    The gradient by an emission is that tag's marginal probability, and by a transition the number
+    of times that a path is expected to take it.
+    """
 
-def _walk(scores: Tensor, step: Tensor) -> Tensor:
-    """Hua and Xu's equation 2. It never looks ahead, not even to the end of the text."""
-    path = [torch.full_like(scores[0, :, 0], len(step) - 1, dtype=torch.long)]
-    for here in scores[1:]:
-        path.append((here + step[path[-1]]).argmax(1))
-    return torch.stack(path)
+    @staticmethod
+    def forward(context: Any, emissions: Tensor, steps: Tensor, lattice: Lattice) -> Tensor:
+        context.layout = lattice.layout
+        context.sums = path_sums(lattice.scores(), steps)
+        return context.sums.log_z.clone()
 
-
-class CRF(nn.Module):
-    """The learned transition scores."""
-
-    def __init__(self, num_tags: int) -> None:
-        super().__init__()
-        self.start_transitions = nn.Parameter(torch.zeros(num_tags))
-        self.transitions = nn.Parameter(torch.zeros(num_tags, num_tags))
-        self.end_transitions = nn.Parameter(torch.zeros(num_tags))
-
-    def forward(self, device: torch.device) -> Transitions:
-        # Copies, made here: under `device_map` offloading the parameters exist only in this call.
-        parameters = self.start_transitions, self.transitions, self.end_transitions
-        return Transitions(*(p.to(device, torch.float32, copy=True) for p in parameters))
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
+        marginals = context.layout.batch_first(context.sums.marginals.float())
+        by_emission = marginals.mul_(gradient.float()[:, None, None])[:, :, :-1]
+        has_crf = context.needs_input_grad[1]
+        by_step = context.sums.expected_steps(gradient).float() if has_crf else None
+        return by_emission, by_step, None

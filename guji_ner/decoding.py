@@ -18,7 +18,8 @@ from torch.nn.functional import pad
 
 from .batching import POOL_SIZE, in_batches, padded
 from .constraints import NameList, tags_of_types
-from .crf import Lattice, SpanProbability
+from .crf import Lattice
+from .crf_spans import SpanProbability, likely_spans, path_log_probabilities
 from .emissions import Stretch
 from .tags import IGNORED, read_runs
 
@@ -102,8 +103,8 @@ class Decoder:
         lattice, path, tags = self._best_permitted(batch, self._lattice(emissions, mask))
 
         legal = lattice.legal()
-        alone, given_previous = (x.cpu().numpy() for x in legal.path_log_probabilities(path))
-        likely = legal.likely_spans(_LEAST_ALTERNATIVE) if self.alternatives else [[]] * len(batch)
+        alone, given_previous = (x.cpu().numpy() for x in path_log_probabilities(legal, path))
+        likely = likely_spans(legal, _LEAST_ALTERNATIVE) if self.alternatives else [[]] * len(batch)
         paths = []
         for row, stretch in enumerate(batch):
             own = _own_positions(stretch)

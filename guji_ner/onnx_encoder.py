@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 GRAPH = "model.onnx"
+_NOT_LOADED = "an exported model has no encoder unless from_pretrained loads it"
 
 
 class ExportedEncoder(nn.Module):
@@ -18,9 +19,15 @@ class ExportedEncoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.path: Path | None = None
-        self._session: Any = None
+        self._session: Any = None  # onnxruntime is optional, so its type cannot be named
+
+    def graph_path(self) -> Path:
+        if self.path is None:
+            raise ValueError(_NOT_LOADED)
+        return self.path
 
     def open(self, path: str | os.PathLike[str]) -> None:
+        """Start a session on the graph at `path`, with as many threads as torch has."""
         try:
             # Not an import statement, which transformers would demand of every saved model.
             runtime = importlib.import_module("onnxruntime")
@@ -46,14 +53,32 @@ class ExportedEncoder(nn.Module):
         if self.path and self.path != target.resolve():
             shutil.copyfile(self.path, target)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        phrases: Tensor | None = None,
+        token_type_ids: Tensor | None = None,
+        **others: object,
+    ) -> Tensor:
+        """The mask may number packed texts. `phrases` are the lexicon's, which stays in torch."""
         if self._session is None:
-            raise ValueError("an exported model has no encoder unless from_pretrained loads it")
+            raise ValueError(_NOT_LOADED)
         if self.training:
             raise ValueError("an exported model cannot be trained; train the one that it came from")
-        inputs = {"input_ids": input_ids, "attention_mask": attention_mask}
-        arrays = {name: tensor.long().cpu().numpy() for name, tensor in inputs.items()}
+        refused = [k for k, value in others.items() if value is not None and value is not False]
+        if token_type_ids is not None and token_type_ids.any():
+            refused.append("token_type_ids other than 0")
+        if refused:
+            raise ValueError(f"an exported model's graph has no place for {refused[0]}")
+
+        inputs = {"input_ids": input_ids.long(), "attention_mask": attention_mask.long()}
+        if phrases is not None:
+            inputs["phrases"] = phrases.float()
+        arrays = {name: tensor.detach().cpu().numpy() for name, tensor in inputs.items()}
         return torch.from_numpy(self._session.run(None, arrays)[0]).to(input_ids.device)
+
+    # A session can be neither pickled nor copied, so a copy opens the file again.
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}

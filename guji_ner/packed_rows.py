@@ -34,16 +34,21 @@ def pack(lengths: Sequence[int], width: int) -> list[list[int]]:
     return rows
 
 
-def encode_packed(encoder: PreTrainedModel, input_ids: Tensor, segments: Tensor) -> Tensor:
-    """The last hidden states (B, T, width).
+def encode_packed(
+    encoder: PreTrainedModel, input_ids: Tensor, segments: Tensor, phrases: Tensor | None = None
+) -> Tensor:
+    """The last hidden states (B, T, H). A lexicon's `phrases` (B, T, H) add to the embeddings.
 
     `segments` (B, T) numbers the texts of each row from 1, with 0 for padding. A text attends only
     to itself, and counts its positions from its own start.
     """
     same_text = segments[:, :, None] == segments[:, None, :]  # (B, T, T)
     earlier_in_text = same_text.long().tril(-1).sum(2)
+    embeddings = encoder.get_input_embeddings()(input_ids)
+    if phrases is not None:
+        embeddings = embeddings + phrases.to(embeddings)
     hidden = encoder.get_submodule("embeddings")(
-        input_ids=input_ids,
+        inputs_embeds=embeddings,
         token_type_ids=torch.zeros_like(input_ids),
         position_ids=first_position(encoder.config) + earlier_in_text,
     )

@@ -16,7 +16,7 @@ TASK: Final = "token-classification"
 class TaskHint(dict[str, Any]):
     """A `custom_pipelines` that names the task for `pipeline(model=...)` but claims none.
 
-    Every call then goes through the registry, where `route_pipelines` is waiting.
+    Every call then goes through the registry, where `register_pipeline` is waiting.
     """
 
     def __contains__(self, task: object) -> bool:
@@ -28,8 +28,11 @@ def task_hint() -> TaskHint:
     return TaskHint({TASK: {"impl": impl, "pt": ["AutoModelForTokenClassification"]}})
 
 
-def route_pipelines() -> None:
-    """A model that has a `bmes_pipeline` gets that class, so code and weights always match."""
+def register_pipeline() -> None:
+    """Put a router in front of the task's pipeline class, once, and guard the stock class.
+
+    A model that has a `bmes_pipeline` gets that class, so code and weights always match.
+    """
     entry = PIPELINE_REGISTRY.supported_tasks[TASK]
     previous: Any = entry["impl"]
     if isinstance(previous, str):

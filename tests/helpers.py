@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,8 +10,10 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
+from guji_ner import RobertaForBMESTagging
 from guji_ner.documents.document import Span
 from guji_ner.documents.passages import passages, with_entities
+from guji_ner.lexicon import PHRASE_LENGTHS, phrase_keys
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "sample.jsonl"
@@ -109,3 +112,27 @@ def plain(documents):
     return [
         (p.text, [(p.text[s.start : s.end], s.label) for s in p.spans]) for p in passages(documents)
     ]
+
+
+def cache_as_revision(folder, cache, repository, revision, commit):
+    """Put a folder into a cache of the Hub, as if that revision had been downloaded."""
+    root = cache / f"models--{repository.replace('/', '--')}"
+    shutil.copytree(folder, root / "snapshots" / commit)
+    write(root / "refs" / revision, commit)
+
+
+def with_lexicon(backbone, tokenizer, phrases, **settings):
+    """A new model whose lexicon has a random vector for each of these phrases."""
+    sizes = {"characters": len(tokenizer), "phrases": len(phrases), "width": 4}
+    torch.manual_seed(0)
+    model = RobertaForBMESTagging.from_encoder_pretrained(
+        backbone, ["NR", "NS", "T"], lexicon=sizes, **settings
+    )
+    lexicon = model.lexicon
+    lexicon.letters.copy_(torch.arange(len(tokenizer)))
+    lexicon.letters[tokenizer.all_special_ids] = 0
+    ids = [torch.tensor([tokenizer.encode(phrase)[1:-1]]) for phrase in phrases]
+    keys = [phrase_keys(each)[0, 0, PHRASE_LENGTHS.index(each.size(1))] for each in ids]
+    lexicon.keys.copy_(torch.stack(keys).sort().values)
+    lexicon.vectors.random_(-127, 128)
+    return model

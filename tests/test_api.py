@@ -1,11 +1,10 @@
 """The functions of `guji_ner` that load a model and tag with it."""
 
 import json
-import shutil
 
 import pytest
 import torch
-from helpers import NAMES, RECORDS, ROOT, triples, write
+from helpers import NAMES, RECORDS, ROOT, cache_as_revision, triples, write
 from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
 import guji_ner
@@ -68,22 +67,10 @@ def test_load_takes_a_dtype(trained, given):
     assert guji_ner.load(trained, **given).model.classifier.weight.dtype == torch.bfloat16
 
 
-@pytest.fixture
-def hub_cache(tmp_path):
-    """Puts a folder into a cache of the Hub, as a revision of a repository."""
-
-    def put(folder, repository, revision, commit):
-        root = tmp_path / "cache" / f"models--{repository.replace('/', '--')}"
-        shutil.copytree(folder, root / "snapshots" / commit)
-        write(root / "refs" / revision, commit)
-        return tmp_path / "cache"
-
-    return put
-
-
-def test_load_takes_a_revision(trained, hub_cache):
-    hub_cache(trained, "someone/tagger", "main", "a" * 40)
-    cache = hub_cache(trained, "someone/tagger", "greedy", "b" * 40)
+def test_load_takes_a_revision(trained, tmp_path):
+    cache = tmp_path / "cache"
+    cache_as_revision(trained, cache, "someone/tagger", "main", "a" * 40)
+    cache_as_revision(trained, cache, "someone/tagger", "greedy", "b" * 40)
     (config,) = cache.glob(f"*/snapshots/{'b' * 40}/config.json")
     config.write_text(json.dumps(json.loads(config.read_bytes()) | {"decoding": "greedy"}))
     for revision, decoding in (None, "constrained"), ("greedy", "greedy"):

@@ -10,8 +10,9 @@ import torchcrf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guji_ner import recursions
+from guji_ner import crf, crf_algorithms, crf_speedups
 from guji_ner.crf import Lattice, Transitions
+from guji_ner.crf_spans import likely_spans, path_log_probabilities
 from guji_ner.tags import IGNORED, read_runs, tag_names
 
 ONE_TYPE = tuple(tag_names(["NR"]))
@@ -19,14 +20,16 @@ TWO_TYPES = tuple(tag_names(["NR", "NS"]))
 O, B, M, E, S = range(5)  # noqa: E741
 
 
-@pytest.fixture(autouse=True, scope="module", params=["numpy", "torch", "logarithms"])
+@pytest.fixture(autouse=True, scope="module", params=["numpy", "torch", "textbook"])
 def route(request):
-    """Every test runs through the CPU's loops, the accelerators' and those for extreme scores."""
+    """Every test runs through the CPU's speed-ups, the accelerators' and the textbook forms."""
     with pytest.MonkeyPatch.context() as patch:
+        if request.param != "numpy":
+            patch.setattr(crf, "best_path", crf_algorithms.viterbi)
         if request.param == "torch":
-            patch.setattr(recursions, "_NUMPY_DEVICES", ())
-        elif request.param == "logarithms":
-            patch.setattr(recursions, "_TRUSTED", math.inf)
+            patch.setattr(crf_speedups, "_NUMPY_DEVICES", ())
+        elif request.param == "textbook":
+            patch.setattr(crf_speedups, "_TRUSTED", math.inf)
         yield request.param
 
 
@@ -81,7 +84,8 @@ def some_tags(lattice):
 def test_loss_and_gradient_equal_enumeration(lattice, legal):
     gold = some_tags(lattice)
     weights = torch.rand(len(gold))
-    loss = (lattice.legal() if legal else lattice).loss(gold)
+    paths = lattice.legal() if legal else lattice
+    loss = paths.loss(paths.restrict(gold))
     expected = torch.stack(
         [
             enumerate_paths(lattice, row, legal)[1].logsumexp(0)
@@ -114,7 +118,7 @@ def test_viterbi_finds_the_best_path(lattice, legal, restricted):
 @given(lattices(), st.sampled_from(["constrained", "greedy", "unconstrained"]))
 def test_span_probabilities_equal_enumeration(lattice, decoding):
     decoded = lattice.decode(decoding)
-    alone, given_previous = lattice.legal().path_log_probabilities(decoded)
+    alone, given_previous = path_log_probabilities(lattice.legal(), decoded)
     for row, mask in enumerate(lattice.mask):
         paths, scores = enumerate_paths(lattice, row, legal=True)
         chosen = tuple(decoded[row, mask].tolist())
@@ -128,7 +132,7 @@ def test_span_probabilities_equal_enumeration(lattice, decoding):
 
 @given(lattices())
 def test_likely_spans_equal_enumeration(lattice):
-    for row, found in enumerate(lattice.legal().likely_spans(0.01)):
+    for row, found in enumerate(likely_spans(lattice.legal(), 0.01)):
         paths, scores = enumerate_paths(lattice, row, legal=True)
         expected = Counter()
         for path, probability in zip(paths, scores.softmax(0).tolist(), strict=True):
@@ -155,6 +159,18 @@ def test_greedy_is_equation_two(lattice):
         assert decoded[row, mask].tolist() == path
 
 
+def test_equations_five_to_seven_by_hand():
+    emissions = torch.tensor([[[1.0, 2, 0, 0, 0], [9, 9, 9, 9, 9], [0.5, 0, 0, 3, 0]]])
+    start, step, end = torch.zeros(5), torch.zeros(5, 5), torch.zeros(5)
+    start[B], step[B, E], end[E] = 0.25, 0.5, -1.0
+    mask, path = torch.tensor([[True, False, True]]), torch.tensor([[B, IGNORED, E]])
+    lattice = Lattice(ONE_TYPE, emissions, mask, Transitions(start, step, end)).legal()
+    assert lattice.emission_score(path).item() == 2 + 3
+    assert lattice.transition_score(path).item() == 0.25 + 0.5 - 1
+    z = sum(map(math.exp, [4.75, 1.5, 1, 0.5, 0]))  # B E, O O, O S, S O and S S
+    assert lattice.log_probability(path).exp().item() == pytest.approx(math.exp(4.75) / z)
+
+
 def test_agrees_with_pytorch_crf():
     torch.manual_seed(0)
     tags = tuple(tag_names("abcdef"))
@@ -168,7 +184,9 @@ def test_agrees_with_pytorch_crf():
     lattice = Lattice(tags, emissions, mask, Transitions(*transitions))
 
     ours = lattice.loss(labels)
-    torch.testing.assert_close(ours, lattice.loss(torch.eye(len(tags)).bool()[labels]))
+    torch.testing.assert_close(
+        ours, lattice.loss(lattice.restrict(torch.eye(len(tags)).bool()[labels]))
+    )
     theirs = -reference(emissions, labels, mask, reduction="none")
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-5)
     gradients = [torch.autograd.grad(x.sum(), [emissions, *transitions]) for x in (ours, theirs)]
@@ -200,7 +218,7 @@ def test_long_texts_keep_their_precision():
     torch.manual_seed(0)
     lattice = flat((20 * torch.randn(3000, 5) + 50).tolist())
     path = lattice.decode("unconstrained")
-    alone, _ = lattice.path_log_probabilities(path)
+    alone, _ = path_log_probabilities(lattice, path)
     expected = lattice.emissions.double().log_softmax(2).amax(2)
     torch.testing.assert_close(alone.double().exp(), expected.exp(), atol=1e-3, rtol=0)
 
@@ -222,8 +240,7 @@ def test_forbidding_every_path_is_seen():
 def test_ordinary_scores_take_the_fast_route(route):
     torch.manual_seed(0)
     lattice = flat((8 * torch.randn(200, 9)).tolist(), TWO_TYPES).legal()
-    summed = recursions.sums(lattice._scores(), lattice._step())
-    assert isinstance(summed, recursions.ScaledSums) == (route != "logarithms")
+    assert isinstance(lattice.sums(), crf_speedups.ScaledForwardBackward) == (route != "textbook")
 
 
 def test_bf16_scores_are_summed_in_fp32():
@@ -231,4 +248,4 @@ def test_bf16_scores_are_summed_in_fp32():
     half = Lattice(ONE_TYPE, lattice.emissions.bfloat16(), lattice.mask, lattice.transitions)
     gold = torch.eye(5, dtype=torch.bool)[[O] * 510][None]
     with torch.autocast("cpu", torch.bfloat16):
-        assert half.loss(gold).item() == pytest.approx(510 * math.log(5), rel=1e-5)
+        assert half.loss(half.restrict(gold)).item() == pytest.approx(510 * math.log(5), rel=1e-5)

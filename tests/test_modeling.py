@@ -118,6 +118,25 @@ def test_padding_changes_nothing_and_the_loss_is_per_labelled_position(new, head
     assert model.train()(IDS, MASK).tags is None
 
 
+def test_it_takes_what_stock_token_classifiers_take(new):
+    model = new()
+    expected = model(IDS, MASK, labels=LABELS)
+    embeddings = model.get_input_embeddings()(IDS)
+    for inputs in (
+        {"input_ids": IDS, "inputs_embeds": None, "position_ids": None},
+        {"input_ids": IDS, "position_ids": torch.arange(6)[None]},
+        {"inputs_embeds": embeddings},
+    ):
+        output = model(**inputs, attention_mask=MASK, labels=LABELS)
+        torch.testing.assert_close(dict(output), dict(expected))
+    assert torch.equal(model(inputs_embeds=embeddings[:1]).tags, expected.tags[:1])
+    shifted = model(IDS, MASK, position_ids=torch.arange(1, 7)[None])
+    assert not torch.allclose(shifted.logits, expected.logits)
+    for inputs in {}, {"input_ids": IDS, "inputs_embeds": embeddings}:
+        with pytest.raises(ValueError, match="either input_ids or inputs_embeds"):
+            model(**inputs)
+
+
 def test_without_a_crf_it_is_cross_entropy_and_argmax(new):
     output = new(use_crf=False, decoding="unconstrained")(IDS, MASK, labels=LABELS)
     torch.testing.assert_close(output.loss, cross_entropy(output.logits.mT, LABELS))
@@ -177,7 +196,7 @@ def test_auto_classes_and_config_equality(trained):
     assert config == AutoConfig.from_pretrained(trained)
     assert config != AutoConfig.from_pretrained(trained, decoding="greedy")
     assert config.id2label[1] == "B-NR"
-    assert json.loads((trained / "config.json").read_text())["format_version"] == 2
+    assert json.loads((trained / "config.json").read_text())["format_version"] == 3
 
 
 def test_resized_embeddings_survive_saving(new, tmp_path):

@@ -15,6 +15,7 @@ from ..batching import pools
 from ..characters import CharacterIds
 from ..emissions import Progress
 from ..errors import as_user_error
+from ..onnx_encoder import ExportedEncoder
 from ..pipelines import BMESTaggingPipeline
 
 _LEAST = -60.0  # a log probability; finite, so that gold labels can always overrule the teacher
@@ -48,7 +49,7 @@ class Teacher:
         ids = torch.tensor(list(map(CharacterIds(self.tokenizer).__getitem__, characters)))
         if self.model.folding is not None:
             ids = self.model.folding.cpu()[ids]
-        if not self.model.config.exported:
+        if not isinstance(self.model.encoder, ExportedEncoder):
             return (
                 self.model.get_input_embeddings()
                 .get_parameter("weight")
@@ -58,7 +59,7 @@ class Teacher:
             )
         with as_user_error("cannot read an exported teacher", "pip install 'guji-ner[onnx]'"):
             import onnx
-        weights = onnx.load(self.model.encoder.path).graph.initializer
+        weights = onnx.load(self.model.encoder.graph_path()).graph.initializer
         table = next(w for w in weights if w.name.endswith("word_embeddings.weight"))
         return torch.tensor(onnx.numpy_helper.to_array(table))[ids]
 
@@ -73,6 +74,6 @@ class Teacher:
         digest = hashlib.sha256(json.dumps(said, sort_keys=True).encode())
         for _, weights in sorted(self.model.state_dict().items()):
             digest.update(weights.cpu().contiguous().view(torch.uint8).numpy())
-        if config.exported:
-            digest.update(self.model.encoder.path.read_bytes())
+        if isinstance(self.model.encoder, ExportedEncoder):
+            digest.update(self.model.encoder.graph_path().read_bytes())
         return digest.hexdigest()[:16]

@@ -35,8 +35,10 @@ class _Graph(nn.Module):
         self.encoder = model.encoder
         self.head = model.classifier if model.bilstm is None else nn.Identity()
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.head(encode_packed(self.encoder, input_ids, attention_mask))
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, phrases: Tensor | None = None
+    ) -> Tensor:
+        return self.head(encode_packed(self.encoder, input_ids, attention_mask, phrases))
 
 
 def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
@@ -73,15 +75,20 @@ def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
 
 def _trace(model: Any, path: Path) -> None:
     model.encoder.set_attn_implementation("eager")  # sdpa is exported with a slow guard for NaN
-    ids = torch.zeros(2, 3, dtype=torch.long)
+    inputs = {
+        "input_ids": torch.zeros(2, 3, dtype=torch.long),
+        "attention_mask": torch.tensor([[1, 1, 1], [1, 1, 0]]),
+    }
+    if model.lexicon is not None:  # its search has no form in ONNX, so the graph gets its result
+        inputs["phrases"] = torch.zeros(2, 3, model.config.encoder_config.hidden_size)
     shape = {0: "texts", 1: "positions"}
     with _exporters_silenced():
         program: Any = torch.onnx.export(
             _Graph(model).eval(),
-            (ids, torch.tensor([[1, 1, 1], [1, 1, 0]])),
-            input_names=["input_ids", "attention_mask"],
+            tuple(inputs.values()),
+            input_names=list(inputs),
             output_names=["emissions" if model.bilstm is None else "hidden_states"],
-            dynamic_shapes=(shape, shape),
+            dynamic_shapes=(shape,) * len(inputs),
             dynamo=True,
             verbose=False,
         )

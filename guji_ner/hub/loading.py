@@ -10,8 +10,9 @@ from transformers import AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from ..bundled import located
+from ..checkpoints import HUB_ARGUMENTS
 from ..errors import GujiNerError, as_user_error
-from ..modeling import HUB_ARGUMENTS, RobertaForBMESTagging
+from ..modeling import RobertaForBMESTagging
 from ..pipeline_registration import TASK
 from ..pipelines import BMESTaggingPipeline
 

@@ -16,9 +16,12 @@ from ..errors import GujiNerError
 _ROLES = ("unk_token", "pad_token", "cls_token", "sep_token", "mask_token")
 
 
-def character_tokenizer(backbone: str | os.PathLike[str]) -> PreTrainedTokenizerFast:
-    """The backbone's ids, with no word pieces, no whitespace, and a literal [SEP] left as text."""
-    original = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False)
+def character_tokenizer(backbone: str | os.PathLike[str], **where: Any) -> PreTrainedTokenizerFast:
+    """The backbone's ids, with no word pieces, no whitespace, and a literal [SEP] left as text.
+
+    `where` tells `from_pretrained` where to look, as `revision`, `cache_dir` and `token` do.
+    """
+    original = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False, **where)
     vocabulary = original.get_vocab()
     if not any(len(token) == 1 and "\u4e00" <= token <= "\u9fff" for token in vocabulary):
         raise GujiNerError(

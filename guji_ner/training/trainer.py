@@ -79,6 +79,8 @@ class TaggingTrainer(Trainer):
         optimizer = super().create_optimizer(*args, **kwargs)
         if is_new and self.head_rate != 1:
             encoder = set(self.tagger.encoder.parameters())
+            if self.tagger.lexicon is not None:  # it feeds the encoder, and is trained already
+                encoder |= set(self.tagger.lexicon.parameters())
             for group in list(optimizer.param_groups):
                 head = [parameter for parameter in group["params"] if parameter not in encoder]
                 group["params"] = [each for each in group["params"] if each in encoder]
