@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import bundled, formats
 from .documents.document import Document, Span
-from .documents.passages import passages
+from .documents.passages import passages, warn_of_own_markup
 from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
@@ -84,7 +84,7 @@ def tag_files(
     logged, and raises only once the others are done.
 
     Args:
-        format: That of the output. By default its suffix tells, and else it is jsonl.
+        format: That of the output. By default its suffix tells, and a folder gets jsonl.
         source_format, encoding: For inputs whose name and content do not tell, or are not UTF-8.
         options: As for `load`.
     """
@@ -93,7 +93,7 @@ def tag_files(
     job = Job(
         [Path(path) for path in paths],
         Path(output),
-        format or formats.format_for(Path(output)) or "jsonl",
+        format,
         source_format=source_format,
         encoding=encoding,
         overwrite=overwrite,
@@ -122,6 +122,8 @@ def score(
     gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
 ) -> dict[str, Any]:
     """What `guji-ner score --json --mistakes` gives."""
+    predicted = list(predicted)
+    warn_of_own_markup(predicted)
     return analyse(
         formats.require_text(_checked_passages(gold), "gold"),
         formats.require_text(_checked_passages(predicted), "predicted"),

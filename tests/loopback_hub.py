@@ -34,15 +34,23 @@ class Handler(BaseHTTPRequestHandler):
         self.server.blobs[self.path.rpartition("/")[2]] = self.body()
         self.reply({})
 
+    def do_DELETE(self):
+        self.body()
+        self.server.private = None
+        self.reply({})
+
     def do_POST(self):
         hub, body = self.server, self.body()
         if self.headers["Authorization"] != f"Bearer {TOKEN}":
             return self.reply({"error": "Invalid credentials"}, 401)
         if self.path == "/api/repos/create":
             asked = json.loads(body)
-            if hub.private is None:
+            exists = hub.private is not None
+            if not exists:
                 hub.private = asked.get("private") or asked.get("visibility") == "private"
-            return self.reply({"url": f"{hub.url}/{REPO}"})
+            return self.reply({"url": f"{hub.url}/{REPO}"}, 409 if exists else 200)
+        if hub.refuses and hub.refuses in self.path:
+            return self.reply({"error": "Storage limit reached"}, 403)
         if "/preupload/" in self.path:
             modes = {True: "lfs", False: "regular"}
             files = [
@@ -92,7 +100,14 @@ class Handler(BaseHTTPRequestHandler):
 def serve():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.url = f"http://127.0.0.1:{hub.server_port}"
-        hub.files, hub.blobs, hub.commits, hub.private = {}, {}, 0, None
+        hub.files, hub.blobs, hub.commits, hub.private = (
+            {},
+            {},
+            0,
+            None,
+        )
+        # `private` is None while there is no repository.
+        hub.refuses = None  # a part of the paths that it refuses
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         yield hub
         hub.shutdown()

@@ -2,32 +2,35 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..bundled import located
+from ..documents.document import Document
+from ..documents.passages import passages
 from ..documents.source import load
 from ..documents.variants import coverage
 from ..errors import as_user_error
 from ..evaluation.audit import audit, audit_report
 from ..evaluation.report import as_json
 from ..evaluation.scores import running_text
-from ..formats import LABELLED, read_labelled
+from ..formats import READABLE, read_file, require_text
 from ..formats.folders import find_files
 from ..jobs.reading import FileReader
 from ..system.outputs import output_file
-from .options import add_input, add_output, add_type_flags, type_map
+from .options import add_input, add_output, add_type_flags, check_output, report_format, type_map
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER")
     parser.add_argument("--dev", nargs="+", type=Path, default=[], metavar="FILE|FOLDER")
     parser.add_argument(
-        "--vocabulary", metavar="BACKBONE|vocab.txt", help="report its coverage of the characters"
+        "--vocabulary",
+        metavar="BACKBONE|vocab.txt",
+        help="report its coverage of the characters; the text then needs no labels",
     )
     parser.add_argument("--json", action="store_true", help="give JSON, with complete lists")
-    add_input(parser, LABELLED)
+    add_input(parser, READABLE)
     add_output(parser)
     add_type_flags(parser)
 
@@ -35,14 +38,22 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     corpus_files, dev_files = find_files(options.inputs), find_files(options.dev)
     count = len(corpus_files) + len(dev_files)
-    read = partial(read_labelled, form=options.source_format, encoding=options.encoding)
+    check_output(options, [*corpus_files, *dev_files])
+    form = report_format(options, "json" if options.json else None, "json")
+
+    def read(path: Path) -> list[Document]:
+        # The text whose characters one wants to check is the one that is yet to be labelled.
+        labelled = not options.vocabulary
+        documents = read_file(path, options.source_format, options.encoding, labelled=labelled)
+        return require_text(passages(documents), str(path))
+
     reader = FileReader(read, goes_on=count > 1)
     corpus, dev = type_map(options).apply(reader.all(corpus_files), reader.all(dev_files))
 
     found = audit(corpus, dev)
     if options.vocabulary:
         found["coverage"] = _coverage(options.vocabulary, running_text(corpus))
-    report = as_json(found) if options.json else audit_report(found)
+    report = as_json(found) if form == "json" else audit_report(found)
     with output_file(options.output, options.overwrite) as stream:
         print(report, file=stream)
     reader.raise_if_any_failed(count)

@@ -1,21 +1,28 @@
-"""Write files or folders in another format."""
+"""Write files or folders in another format, or with fewer or renamed entities."""
 
+import logging
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .. import formats
 from ..documents.document import Document
-from .options import add_job_flags, make_job, type_map
+from .options import add_job_flags, add_threshold, make_job, threshold, type_map
+
+logger = logging.getLogger(__name__)
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER")
     add_job_flags(parser, formats.WRITABLE)
+    add_threshold(parser)
 
 
 def run(options: Namespace) -> None:
     types = type_map(options)
+    lowest = threshold(options)
     job = make_job(options)
 
     def change_types(documents: Iterable[Document]) -> list[Document]:
@@ -25,4 +32,18 @@ def run(options: Namespace) -> None:
         formats.require_text(listed, str(job.files[0]))
         return types.apply(listed)[0]
 
-    job.run(change_types)
+    job.run(change_types, partial(_without_lower_scores, lowest))
+
+
+def _without_lower_scores(lowest: float, documents: Iterable[Document]) -> list[Document]:
+    """An entity with no score is a person's, and stays."""
+    listed = list(documents)
+    if not lowest:
+        return listed
+    spans = [span for document in listed for span in document.spans]
+    if spans and all(span.score is None for span in spans):
+        logger.warning("%s: no entity has a score, so --threshold drops none", listed[0].source)
+    return [
+        replace(d, spans=tuple(s for s in d.spans if s.score is None or s.score >= lowest))
+        for d in listed
+    ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..errors import GujiNerError
 from ..formats import LABELLED
+from ..system.outputs import refuse_inputs
 from .options import add_input, add_type_flags, type_map
 from .training_flags import add_run_flags, add_settings, marked_types, overrides
 
@@ -49,6 +50,7 @@ def run(options: Namespace) -> None:
     from ..hub.card import comparison
     from ..training.folder import RunFolder
 
+    refuse_inputs([options.output], [Path(options.teacher)])
     typed = overrides(options)
     if "resume_from_checkpoint" in typed:
         raise GujiNerError("leave out --resume_from_checkpoint: the same command resumes by itself")

@@ -1,15 +1,21 @@
 """Flags that several commands share, and what they stand for."""
 
+import logging
 import os
 import sys
-from argparse import Action, ArgumentParser, Namespace
-from collections.abc import Iterable
+from argparse import Action, ArgumentParser, Namespace, _ArgumentGroup
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .. import formats
+from ..documents.source import suffix
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
+from ..formats.folders import with_companions
 from ..jobs.job import Job
+from ..system.outputs import check_writable, refuse_inputs
+
+logger = logging.getLogger(__name__)
 
 
 def words(typed: Iterable[str]) -> list[str]:
@@ -18,11 +24,13 @@ def words(typed: Iterable[str]) -> list[str]:
 
 
 def add_input(parser: ArgumentParser, choices: Iterable[str]) -> None:
+    names = list(choices)
     parser.add_argument(
         "--from",
         dest="source_format",
-        choices=list(choices),
-        help="the input's format (default: told from its name and first lines)",
+        choices=names,
+        metavar="FORMAT",
+        help=f"default: told from the input's name and first lines. {formats.describe(names)}",
     )
     parser.add_argument(
         "--encoding", help="of the input, such as gb18030, big5 or utf-16 (default: UTF-8)"
@@ -66,19 +74,61 @@ def type_map(options: Namespace) -> TypeMap:
 def add_job_flags(parser: ArgumentParser, output_formats: Iterable[str]) -> None:
     """For a command that reads documents and writes them again."""
     add_input(parser, formats.READABLE)
+    names = list(output_formats)
     parser.add_argument(
         "--to",
-        choices=list(output_formats),
-        help="default: by the suffix of --output, coloured text in a terminal, and else jsonl",
+        choices=names,
+        metavar="FORMAT",
+        help="default: by the suffix of --output, coloured text in a terminal, and else jsonl. "
+        + formats.describe(names),
     )
     add_output(parser, "a file, or a folder for one result per input (default: standard output)")
     add_type_flags(parser)
 
 
+def add_threshold(parser: ArgumentParser | _ArgumentGroup) -> None:
+    parser.add_argument("--threshold", type=float, default=0.0, help="leave out lower scores")
+
+
+def threshold(options: Namespace) -> float:
+    if not 0 <= options.threshold <= 1:
+        raise GujiNerError(f"--threshold must be from 0 to 1, not {options.threshold}")
+    return options.threshold
+
+
 def output_format(options: Namespace) -> str:
-    on_screen = options.output is None and sys.stdout.isatty()
-    default = "terminal" if on_screen else "jsonl"
-    return options.to or formats.format_for(options.output) or default
+    """For a command with one output, which is no folder."""
+    if options.output is None:
+        return options.to or ("terminal" if sys.stdout.isatty() else "jsonl")
+    return options.to or formats.format_or_default(options.output)
+
+
+def report_format(options: Namespace, named: str | None, *others: str) -> str:
+    """For a report, which is text unless it is `named` or its suffix stands for one of `others`."""
+    ending = suffix(options.output) if options.output else ""
+    by_suffix = "html" if ending == ".htm" else ending.removeprefix(".")
+    if named or by_suffix in others:
+        return named or by_suffix
+    if ending not in ("", ".txt", ".md", ".log"):
+        logger.warning("%s: no report has the suffix %s, so it gets text", options.output, ending)
+    return "text"
+
+
+def check_output(options: Namespace, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work, an output file that exists, or is among `inputs` or the flags'."""
+    if options.output is not None:
+        refuse_inputs([options.output], [*with_companions(inputs), *_files_in_flags(options)])
+        check_writable(options.output, options.overwrite)
+
+
+def _files_in_flags(options: Namespace) -> Iterator[Path]:
+    """Each file that a flag other than --output names, and the files of a model."""
+    for name, value in vars(options).items():
+        if name in ("model", "vocabulary") and value:
+            yield from Path(value).iterdir() if Path(value).is_dir() else [Path(value)]
+        elif name != "output":
+            values = value if isinstance(value, list) else [value]
+            yield from (each for each in values if isinstance(each, Path) and each.is_file())
 
 
 def make_job(options: Namespace, keep_layout: bool = False) -> Job:
@@ -86,10 +136,11 @@ def make_job(options: Namespace, keep_layout: bool = False) -> Job:
     return Job(
         options.inputs,
         options.output,
-        output_format(options),
+        options.to if options.output else output_format(options),
         source_format=options.source_format,
         encoding=options.encoding,
         overwrite=options.overwrite,
         into_folder=options.into_folder,
         keep_layout=keep_layout,
+        other_inputs=_files_in_flags(options),
     )

@@ -11,7 +11,7 @@ from ..evaluation.report import analysis_report, as_json
 from ..formats import LABELLED, read_labelled
 from ..formats.folders import find_files
 from ..system.outputs import output_file
-from .options import add_input, add_output, add_type_flags, type_map
+from .options import add_input, add_output, add_type_flags, check_output, report_format, type_map
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,13 +37,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    form = report_format(options, options.to, "json", "html")
     sets = _read_sets(options)
     scores = analyse_sets(sets, options.mistakes)
     for each in sets:
         warn_of_broken_runs(each.gold)
 
-    form = options.to or (options.output and options.output.suffix[1:].lower())
-    if form in ("html", "htm"):
+    if form == "html":
         report = comparison_page(sets, scores)
     elif form == "json":
         report = as_json(scores)
@@ -60,13 +60,17 @@ def _read_sets(options: Namespace) -> list[ScoredSet]:
     if len(options.train) not in (0, 1, count):
         raise GujiNerError(f"give --train once, or once for each of the {count} pairs")
 
-    def read(paths: list[Path]) -> list[Document]:
+    groups = [find_files([path]) for path in options.files] + [*map(find_files, options.train)]
+    check_output(options, [file for group in groups for file in group])
+
+    def read(index: int) -> list[Document]:
         form, encoding = options.source_format, options.encoding
-        return [d for path in find_files(paths) for d in read_labelled(path, form, encoding)]
+        predicted = index < 2 * count and index % 2 == 1
+        files = (read_labelled(path, form, encoding, predicted=predicted) for path in groups[index])
+        return [document for documents in files for document in documents]
 
     # All at once, because a type that is renamed or dropped need only be in one of them.
-    groups = [[path] for path in options.files] + options.train
-    corpora = type_map(options).apply(*map(read, groups))
+    corpora = type_map(options).apply(*map(read, range(len(groups))))
     trainings = corpora[2 * count :]
     return [
         ScoredSet(

@@ -11,7 +11,16 @@ from ..errors import GujiNerError
 from ..jobs.job import Step, apply_steps
 from ..jobs.tagging import TagStep, run_tagging
 from ..tags import DECODINGS
-from .options import add_job_flags, make_job, output_format, type_map, words
+from .options import (
+    add_job_flags,
+    add_threshold,
+    check_output,
+    make_job,
+    output_format,
+    threshold,
+    type_map,
+    words,
+)
 
 _NAME_LISTS = {
     "names": "to favour",
@@ -40,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
     group.add_argument(
         "--entity-types", nargs="+", action="extend", metavar="TYPE", help="decode with only these"
     )
-    group.add_argument("--threshold", type=float, default=0.0, help="leave out lower scores")
+    add_threshold(group)
     group.add_argument("--alternatives", action="store_true", help="list other likely readings")
 
 
@@ -51,15 +60,15 @@ def run(options: Namespace) -> None:
     if options.inputs:
         run_tagging(make_job(options, keep_layout=True), tag, *later_steps)
     elif tag.processes.rank == 0:
+        check_output(options)
+        form = output_format(options)
         documents = apply_steps([Document(options.text, source="text")], [tag, *later_steps])
-        formats.write(documents, output_format(options), options.output, options.overwrite)
+        formats.write(documents, form, options.output, options.overwrite)
 
 
 def _check(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
         raise GujiNerError("give either files and folders or --text")
-    if not 0 <= options.threshold <= 1:
-        raise GujiNerError(f"--threshold must be from 0 to 1, not {options.threshold}")
     # Python hands over the bytes that it could not decode as lone surrogates.
     if any("\ud800" <= character <= "\udfff" for character in options.text or ""):
         raise GujiNerError("--text is not UTF-8; check the terminal's encoding")
@@ -69,7 +78,7 @@ def _tag_step(options: Namespace) -> TagStep:
     pipeline_options = {
         "entity_types": words(options.entity_types) if options.entity_types else None,
         "decoding": options.decoding,
-        "threshold": options.threshold,
+        "threshold": threshold(options),
         "alternatives": options.alternatives,
     }
     lists = {name: read_names(getattr(options, name), options.encoding) for name in _NAME_LISTS}

@@ -1,8 +1,10 @@
 """Train a tagger. Any flag of transformers.TrainingArguments can be added."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from ..evaluation.report import score_report
+from ..system.outputs import refuse_inputs
 from ..system.processes import is_first
 from ..training.settings import RECIPES
 from .options import type_map
@@ -18,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..training.run import train
 
+    if options.backbone:
+        refuse_inputs([options.output], [Path(options.backbone)])
     types = type_map(options)
     scores = train(
         options.train,

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Wrap(NamedTuple):
+    """Markup to stand before and after `start:end`. An empty one is a mark at one place."""
+
     start: int
     end: int
     before: str
@@ -21,6 +23,7 @@ def marked_up(text: str, wraps: Iterable[Wrap], escape: Callable[[str], str] = s
 
 
 def _insertions(wraps: Iterable[Wrap]) -> Iterator[tuple[int, str]]:
+    """Each piece of markup and its offset, in order. At one place, marks precede what opens."""
     unclosed: list[Wrap] = []
     for wrap in sorted(wraps, key=lambda w: (w.start, w.end > w.start, -w.end)):
         while unclosed and unclosed[-1].end <= wrap.start:

@@ -48,12 +48,14 @@ def declare(declared: Declared, *corpora: Sequence[Document]) -> list[list[Docum
         )
 
     changed = [list(map(with_types, corpus)) for corpus in corpora]
-    if unused := [name for name in declared if name not in used]:
+    unused = [name for name in declared if name not in used]
+    if unused:
         raise GujiNerError(f"{unused[0]} is given marked types, but is none of the corpora")
     documents = [document for corpus in changed for document in corpus]
     present = entity_types(documents)
     for document in documents:
-        if unknown := [label for label in marked_types(document) or () if label not in present]:
+        unknown = [label for label in marked_types(document) or () if label not in present]
+        if unknown:
             raise GujiNerError(
                 f"{document.where()} is said to mark {unknown[0]!r}, but no entity has that type; "
                 f"the types are {', '.join(present)}"
@@ -63,9 +65,9 @@ def declare(declared: Declared, *corpora: Sequence[Document]) -> list[list[Docum
 
 def only_marked(gold: Sequence[Document], documents: Sequence[Document]) -> list[Document]:
     """`documents`, one for each of `gold`, without the entities that it cannot judge."""
-    return [
-        document
-        if (types := marked_types(judge)) is None
-        else replace(document, spans=tuple(s for s in document.spans if s.label in types))
-        for judge, document in zip(gold, documents, strict=True)
-    ]
+    kept = []
+    for judge, document in zip(gold, documents, strict=True):
+        types = marked_types(judge)
+        spans = (span for span in document.spans if types is None or span.label in types)
+        kept.append(replace(document, spans=tuple(spans)))
+    return kept

@@ -77,10 +77,11 @@ def with_entities(document: Document, tagged: Iterable[Document]) -> Document:
         return passage_itself
     spans: list[Span] = []
     broken: list[BrokenRun] = []
-    overruled = forgotten = 0
+    own = overruled = forgotten = 0
     for passage, found in zip(document.edition.passages, tagged, strict=True):
         taken = passage.taken()
         marks = {(m.start, m.end, m.label): m for m in passage.marked if m.label}
+        own += sum(not mark.predicted for mark in marks.values())
         for span in found.spans:
             mark = marks.pop((span.start, span.end, span.label), None)
             if mark:
@@ -98,8 +99,13 @@ def with_entities(document: Document, tagged: Iterable[Document]) -> Document:
             if taken.isdisjoint(range(run.start, run.end)):
                 tags = {passage.starts[at]: tag for at, tag in run.tags.items()}
                 broken.append(BrokenRun(*passage.extent(run.start, run.end), run.label, tags))
-    if overruled:
-        logger.info("%s: %d predictions gave way to its own markup", document.source, overruled)
+    if own or overruled:
+        logger.info(
+            "%s: %d entities of its own markup are kept, and %d predictions gave way to it",
+            document.source,
+            own,
+            overruled,
+        )
     if forgotten:
         logger.warning(
             "%s: %d earlier predictions with an id or a date were not made again; "
@@ -149,6 +155,20 @@ def with_passages(document: Document, changed: Iterable[Document]) -> Document:
     for passage, plain in zip(document.edition.passages, changed, strict=True):
         spans += (_in_source(document, passage, span) for span in plain.spans)
     return replace(document, spans=tuple(sorted(spans)))
+
+
+def warn_of_own_markup(predicted: Iterable[Document]) -> None:
+    """For predictions that are to be scored: tagging keeps the names that a TEI file marks."""
+    for document in predicted:
+        parts = document.edition.passages if document.edition else []
+        own = sum(bool(m.label) and not m.predicted for part in parts for m in part.marked)
+        if own:
+            logger.warning(
+                "%s: %d entities are the file's own markup, which no model found, yet they count "
+                "as predicted; to score a model, convert the gold to conll and tag that",
+                document.source,
+                own,
+            )
 
 
 def is_skipped(span: Span) -> bool:

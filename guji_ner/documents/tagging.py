@@ -30,19 +30,27 @@ def tag_documents(
     documents: Sequence[Document], tagger: Tagger | EarlyPipeline, show_progress: bool = True
 ) -> Iterator[Document]:
     """An edition is tagged passage by passage, and gets the entities back in its own offsets."""
-    plain = list(passages(documents))
-    characters = sum(len(visible(passage.text)) for passage in plain)
+    characters = sum(len(visible(text)) for text in _texts(documents))
     with progress_bar("tagging", characters, show_progress) as bar:
-        found = tagger.tag((passage.text for passage in plain), bar.update)
-        tagged = map(_with_found, plain, found)
+        found = tagger.tag(_texts(documents), bar.update)
+        tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time
         for document in documents:
             count = len(document.edition.passages) if document.edition else 1
-            yield with_entities(document, list(islice(tagged, count)))
+            yield with_entities(document, islice(tagged, count))
 
 
 def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
     """It appears only if the work takes a while."""
     return tqdm(total=characters, desc=doing, unit="char", delay=2, leave=False, disable=not shown)
+
+
+def _texts(documents: Iterable[Document]) -> Iterator[str]:
+    """The text of each of `passages(documents)`."""
+    for document in documents:
+        if document.edition:
+            yield from (passage.text for passage in document.edition.passages)
+        else:
+            yield document.text
 
 
 def _with_found(passage: Document, found: TaggedText) -> Document:

@@ -2,7 +2,7 @@
 
 from .reading import read_file, read_labelled, require_text
 from .table import FORMATS, LABELLED, READABLE, SUFFIXES, WRITABLE, Content, describe
-from .writing import format_for, targets, write
+from .writing import format_for, format_or_default, targets, write
 
 __all__ = [
     "FORMATS",
@@ -13,6 +13,7 @@ __all__ = [
     "Content",
     "describe",
     "format_for",
+    "format_or_default",
     "read_file",
     "read_labelled",
     "require_text",

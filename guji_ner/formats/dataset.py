@@ -1,15 +1,19 @@
 """A `datasets.Dataset`, with the columns of JSON Lines or with `tokens` and `ner_tags`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..documents.document import Document
 from ..errors import GujiNerError
 from . import conll, jsonl
+from .json_records import Record
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 SOURCE = "dataset"
 
 
-def read_dataset(dataset: Any) -> list[Document]:
+def read_dataset(dataset: "Dataset") -> list[Document]:
     """Errors name a row as `dataset:N`, counting from 1."""
     columns = getattr(dataset, "column_names", None)
     if not isinstance(columns, list):
@@ -27,7 +31,7 @@ def read_dataset(dataset: Any) -> list[Document]:
     )
 
 
-def _class_names(feature: Any) -> dict[int, str]:
+def _class_names(feature: object) -> dict[int, str]:
     """The names of the ClassLabel within a list of tags or of spans, if there is one."""
     if isinstance(feature, dict):
         return _class_names(feature.get("label"))
@@ -36,7 +40,7 @@ def _class_names(feature: Any) -> dict[int, str]:
     return dict(enumerate(getattr(feature, "names", [])))
 
 
-def _record(row: dict[str, Any], names: dict[int, str]) -> dict[str, Any]:
+def _record(row: Record, names: dict[int, str]) -> Record:
     spans = row["spans"]
     if isinstance(spans, dict):  # `datasets.Sequence` makes a list of objects an object of lists
         spans = [
@@ -47,7 +51,7 @@ def _record(row: dict[str, Any], names: dict[int, str]) -> dict[str, Any]:
     return {**row, "spans": spans}
 
 
-def _block(row: dict[str, Any], number: int, names: dict[int, str]) -> conll.Block:
+def _block(row: Record, number: int, names: dict[int, str]) -> conll.Block:
     where, tokens, tags = f"{SOURCE}:{number}", row["tokens"] or [], row["ner_tags"] or []
     if len(tokens) != len(tags):
         raise GujiNerError(f"{where}: {len(tokens)} tokens but {len(tags)} tags")

@@ -1,10 +1,12 @@
 """Finding the files that a user means by a list of files and folders."""
 
+import gzip
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..documents.source import suffix
+from ..documents.source import beside, suffix
 from ..errors import GujiNerError
 from . import brat
 from .table import SUFFIXES
@@ -16,7 +18,10 @@ _ABOUT_THE_FOLDER = ("readme", "license", "licence", "copying", "thumbs", "deskt
 
 
 def find_files(inputs: Iterable[Path], output: Path | None = None) -> dict[Path, Path]:
-    """Each file, and its name within the folder that it was found in. `output` is passed over."""
+    """Each file, and its name within the folder that it was found in.
+
+    What an earlier run wrote to `output` is passed over.
+    """
     files = {}
     for given in inputs:
         if not given.is_dir():
@@ -29,13 +34,22 @@ def find_files(inputs: Iterable[Path], output: Path | None = None) -> dict[Path,
     return files
 
 
+def with_companions(files: Iterable[Path]) -> Iterator[Path]:
+    """All that is read for these files: brat's come in pairs."""
+    for path in files:
+        yield path
+        if path.suffix.lower() == ".ann":
+            yield beside(path, ".txt")
+        elif brat.is_text_of_a_pair(path):
+            yield beside(path, ".ann")
+
+
 def _texts_in(folder: Path, output: Path | None) -> Iterator[Path]:
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         name = path.relative_to(folder)
         if any(part.startswith(".") for part in name.parts):
             continue
-        places = [(folder / place).resolve() for place in (name, *name.parents[:-1])]
-        if output is not None and output.resolve() in places:
+        if output is not None and _is_earlier_result(path, folder, output):
             continue
         if brat.is_text_of_a_pair(path):  # it is read with its .ann
             continue
@@ -45,3 +59,21 @@ def _texts_in(folder: Path, output: Path | None) -> Iterator[Path]:
             yield path
         else:
             logger.warning("%s is skipped: its suffix names no format that is read", path)
+
+
+def _is_earlier_result(path: Path, folder: Path, output: Path) -> bool:
+    """Whether `path` is in the output folder, or is the output file and none of the texts."""
+    parents = [(folder / parent).resolve() for parent in path.relative_to(folder).parents[:-1]]
+    if output.resolve() in parents:
+        return True
+    if output.resolve() != path.resolve():
+        return False
+    if suffix(path) not in SUFFIXES:
+        return True
+    # In a result of several files, the first record names the one that it came from.
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        made_from = re.search(rb'"file": "([^"]+)"', file.read(2000))
+    if not made_from:
+        return False
+    source = Path(made_from[1].decode(errors="replace")).resolve()
+    return source != path.resolve() and source.is_relative_to(folder.resolve())

@@ -8,7 +8,7 @@ from ..documents.document import Document, Span
 from ..documents.passages import with_spans
 from ..documents.source import Source
 from ..errors import GujiNerError
-from . import cbeta, kanripo, tei_reader, wikitext, wrapped
+from . import cbeta, kanripo, tei, wikitext, wrapped
 from .json_records import Record, looks_like_json, records
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ _EDITION = "edition_format"  # says how to find the running text in a record's t
 _EDITIONS = {
     "cbeta": cbeta.parse,
     "kanripo": kanripo.parse,
-    "tei": tei_reader.parse,
+    "tei": tei.parse,
     "wikitext": wikitext.parse,
     "wrapped": wrapped.parse,
 }

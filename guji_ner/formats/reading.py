@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..characters import visible
 from ..documents.document import Document
-from ..documents.passages import passages
+from ..documents.passages import passages, warn_of_own_markup
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
 from .recognition import warn_of_unread_labels
@@ -45,10 +45,13 @@ def read_file(
 
 
 def read_labelled(
-    path: Path, form: str | None = None, encoding: str | None = None
+    path: Path, form: str | None = None, encoding: str | None = None, *, predicted: bool = False
 ) -> list[Document]:
-    """Clean passages, as they are trained on and scored."""
-    return require_text(passages(read_file(path, form, encoding, labelled=True)), str(path))
+    """Clean passages, as they are trained on and scored. `predicted` ones are a model's."""
+    documents = read_file(path, form, encoding, labelled=True)
+    if predicted:
+        warn_of_own_markup(documents)
+    return require_text(passages(documents), str(path))
 
 
 def require_text(documents: Iterable[Document], source: str) -> list[Document]:

@@ -18,8 +18,7 @@ from . import (
     kanripo,
     label_studio,
     recognition,
-    tei_reader,
-    tei_writer,
+    tei,
     text,
     wikitext,
     wrapped,
@@ -79,10 +78,6 @@ class Format:
     def is_writable(self) -> bool:
         return any((self.write, self.write_bytes, self.write_pair, self.update))
 
-    @property
-    def lacks(self) -> tuple[str, ...]:
-        return () if Content.TEXT_KEYS in self.holds else ("keys",)
-
 
 _ONLY_TEXT: frozenset[Content] = frozenset()
 _INLINE = frozenset({Content.ENTITIES, Content.EDITION_MARKS})
@@ -129,10 +124,10 @@ _ROWS = (
         name="tei",
         about="TEI P5, such as CBETA's XML",
         suffixes=(".xml", ".tei"),
-        recognise=tei_reader.recognise,
-        read=tei_reader.read,
-        max_bytes=tei_reader.MAX_BYTES,
-        write=tei_writer.write,
+        recognise=tei.recognise,
+        read=tei.read,
+        max_bytes=tei.MAX_BYTES,
+        write=tei.write,
         holds=_all_but(Content.TEXT_KEYS, Content.SPAN_KEYS, Content.BROKEN_RUNS),
     ),
     Format(

@@ -11,6 +11,7 @@ logger = logging.getLogger(__name__)
 
 
 def read(source: Source) -> Iterator[Document]:
+    """Warns if most lines are of one length and stop without punctuation, as wrapped ones do."""
     lines = source.lines
     ending_in_a_word = Counter(len(line) for line in map(str.rstrip, lines) if line[-1:].isalpha())
     if len(lines) >= 10 and 2 * max(ending_in_a_word.values(), default=0) > len(lines):

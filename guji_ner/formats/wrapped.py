@@ -13,7 +13,10 @@ def read(source: Source) -> list[Document]:
 
 
 def parse(text: str, name: str) -> Edition:
-    edition, paragraph, previous_indent = Edition("wrapped"), Passage(MAIN), 0
+    """The running text. Any text has one, so `name` is needed for no message."""
+    edition = Edition("wrapped")
+    paragraph = Passage(MAIN)
+    previous_indent = 0
     for line in re.finditer(".*\n?", text):
         content = line.group().strip()
         indent = len(line.group()) - len(line.group().lstrip())

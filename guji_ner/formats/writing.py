@@ -9,7 +9,7 @@ from ..documents.document import Document
 from ..documents.passages import DERIVED, passages
 from ..documents.source import suffix
 from ..errors import GujiNerError
-from ..system.outputs import check_writable, output_file
+from ..system.outputs import binary_output, check_writable, output_file
 from .table import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
 
 logger = logging.getLogger(__name__)
@@ -23,6 +23,19 @@ def format_for(path: Path | None) -> str | None:
     """The format that an output's suffix stands for. `.txt` serves too many to stand for one."""
     row = BY_SUFFIX.get(suffix(path)) if path else None
     return row.name if row and row.is_writable and row.name != "text" else None
+
+
+def format_or_default(path: Path) -> str:
+    """As `format_for`, or jsonl with a warning where the suffix says nothing, as .txt does."""
+    form = format_for(path)
+    if form:
+        return form
+    if suffix(path) not in ("", ".txt"):
+        raise GujiNerError(
+            f"{path}: no format that is written has the suffix {suffix(path)}; name one with --to"
+        )
+    logger.warning("%s: its name tells no format, so it gets jsonl; --to names another", path)
+    return "jsonl"
 
 
 def targets(path: Path | None, form: str) -> list[Path]:
@@ -62,8 +75,8 @@ def write(
         with output_file(path, overwrite) as stream:
             stream.writelines(row.write(documents))
     elif row.write_bytes:
-        with output_file(files[0], overwrite) as stream:
-            stream.buffer.write(row.write_bytes(documents))
+        with binary_output(files[0], overwrite) as file_of_bytes:
+            file_of_bytes.write(row.write_bytes(documents))
     elif row.write_pair:
         # Nested, so that neither file is replaced unless both could be written.
         with output_file(files[0], overwrite) as first, output_file(files[1], overwrite) as second:

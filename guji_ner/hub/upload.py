@@ -6,10 +6,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, HfApi, ModelCard, get_token
+from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
 
@@ -82,14 +85,58 @@ def publish(folder: Path, repo_id: str, *, private: bool, dry_run: bool) -> list
         return [f"{path.name}\t{path.stat().st_size} bytes" for path in files]
 
     api = HfApi()
-    with as_user_error(
-        f"cannot upload to {repo_id}", "Check the name and that the token may write"
-    ):
-        repo_id = api.create_repo(repo_id, private=private or None, exist_ok=True).repo_id
-        # `private` is ignored for a repository that already exists.
-        if private and api.model_info(repo_id).private is False:
-            raise GujiNerError(f"{repo_id} exists and is public; make it private on the Hub first")
-        card = point_snippet_at((folder / CARD).read_text("utf-8"), repo_id).encode()
-        additions = [CommitOperationAdd(p.name, card if p.name == CARD else p) for p in files]
-        commit = api.create_commit(repo_id, additions, commit_message="Upload guji-ner model")
+    with _with_the_hubs_reason(repo_id):
+        repo_id, is_new = _repository(api, repo_id, private)
+    try:
+        with _with_the_hubs_reason(repo_id):
+            # `private` is ignored for a repository that already exists.
+            if private and api.model_info(repo_id).private is False:
+                raise GujiNerError(
+                    f"{repo_id} exists and is public; make it private on the Hub first"
+                )
+            card = point_snippet_at((folder / CARD).read_text("utf-8"), repo_id).encode()
+            additions = [CommitOperationAdd(p.name, card if p.name == CARD else p) for p in files]
+            commit = api.create_commit(repo_id, additions, commit_message="Upload guji-ner model")
+    except (GujiNerError, KeyboardInterrupt):
+        if is_new:
+            _remove_if_empty(api, repo_id)
+        raise
     return [commit.commit_url]
+
+
+def _repository(api: HfApi, repo_id: str, private: bool) -> tuple[str, bool]:
+    """Its full name, and whether it was made just now."""
+    try:
+        return api.create_repo(repo_id, private=private or None).repo_id, True
+    except HfHubHTTPError:  # it exists, or the same refusal comes again
+        return api.create_repo(repo_id, private=private or None, exist_ok=True).repo_id, False
+
+
+def _remove_if_empty(api: HfApi, repo_id: str) -> None:
+    """A commit may have arrived though its answer did not, so look before deleting."""
+    try:
+        with _with_the_hubs_reason(repo_id, "cannot remove"):
+            if set(api.list_repo_files(repo_id)) <= {".gitattributes"}:
+                api.delete_repo(repo_id)
+                logger.info("removed the empty repository %s again", repo_id)
+    except GujiNerError as error:
+        logger.warning("%s. It was made for this upload, and may be empty", error)
+
+
+@contextmanager
+def _with_the_hubs_reason(repo_id: str, what: str = "cannot upload to") -> Iterator[None]:
+    """The first line of the client's error has only the status, and the reason stands below it."""
+    advice = "Check the name and that the token may write"
+    with as_user_error(f"{what} {repo_id}", advice):
+        try:
+            yield
+        except Exception as error:
+            refusal = error if isinstance(error, HfHubHTTPError) else error.__cause__
+            if not isinstance(refusal, HfHubHTTPError):
+                raise
+            status = refusal.response.status_code
+            reason = " ".join((refusal.server_message or "it gives no reason").split()).rstrip(".")
+            message = f"{what} {repo_id}: {reason} (status {status})"
+            if status in (401, 403, 404):
+                message += f". {advice}"
+            raise GujiNerError(message) from error

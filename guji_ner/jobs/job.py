@@ -10,9 +10,9 @@ from .. import formats
 from ..documents.document import Document
 from ..documents.source import suffix
 from ..errors import GujiNerError
-from ..formats.folders import find_files
-from ..formats.tei_writer import CANNOT_JOIN
-from ..system.outputs import check_writable
+from ..formats.folders import find_files, with_companions
+from ..formats.tei import CANNOT_JOIN
+from ..system.outputs import check_writable, refuse_inputs
 from .reading import FileReader
 
 logger = logging.getLogger(__name__)
@@ -32,43 +32,52 @@ class Job:
 
     Args:
         output: A file for all inputs, a folder for one result each, or None for standard output.
-        form: The format to write.
+        form: The format to write. By default the suffix of `output` tells, and else it is jsonl.
         into_folder: `output` is a folder, even if it is yet to be made and looks like a file.
         keep_layout: A column file that is written as one again keeps its blank lines.
+        other_inputs: Further files that the work reads, such as name lists. None may be an output.
     """
 
     def __init__(
         self,
         inputs: Sequence[Path],
         output: Path | None,
-        form: str,
+        form: str | None,
         *,
         source_format: str | None = None,
         encoding: str | None = None,
         overwrite: bool = False,
         into_folder: bool = False,
         keep_layout: bool = False,
+        other_inputs: Iterable[Path] = (),
     ) -> None:
-        if form not in formats.WRITABLE:
+        if form is not None and form not in formats.WRITABLE:
             choices = ", ".join(formats.WRITABLE)
             raise GujiNerError(f"cannot write the format {form!r}; choose from {choices}")
         self.output = output
-        self.form = form
         self.source_format = source_format
         self.encoding = encoding
         self.overwrite = overwrite
-        self.keep_layout = keep_layout and form == "conll"
 
         names = find_files(inputs, output)
         self.files = list(names)
         self.has_several = len(names) > 1 or any(path.is_dir() for path in inputs)
-        self.into_folder = False
+        self.into_folder = output is not None and (into_folder or self._is_folder(output, form))
+        if output is not None and not self.into_folder:
+            refuse_inputs([output], with_companions(self.files))  # whatever its suffix is
+            form = form or formats.format_or_default(output)
+        self.form = form or formats.format_for(output) or "jsonl"
+        self.keep_layout = keep_layout and self.form == "conll"
+
         self.inputs_by_target: dict[Path | None, list[Path]] = {output: self.files}
-        if output is not None and (into_folder or self._is_folder(output)):
-            self.into_folder = True
-            self.inputs_by_target = _one_target_each(names, output, form)
-        elif form == "tei" and len(names) > 1 and any(map(_is_tei, names)):
+        if output is not None and self.into_folder:
+            self.inputs_by_target = _one_target_each(names, output, self.form)
+        elif self.form == "tei" and len(names) > 1 and any(map(_is_tei, names)):
             raise GujiNerError(CANNOT_JOIN)
+        outputs = [
+            f for target in self.inputs_by_target for f in formats.targets(target, self.form)
+        ]
+        refuse_inputs(outputs, [*with_companions(self.files), *other_inputs])
 
     def run(self, *steps: Step) -> None:
         """Read each file, apply the steps to it, and write it."""
@@ -85,9 +94,11 @@ class Job:
         reader.raise_if_any_failed(len(self.files))
 
     def check_targets(self, replaceable: Container[Path | None] = ()) -> None:
+        """Refuse now any output that exists and may not be replaced."""
+        may_exist = self.overwrite or bool(formats.FORMATS[self.form].update)
         for target in self.inputs_by_target:
             for file in formats.targets(target, self.form):
-                check_writable(file, self.overwrite or target in replaceable)
+                check_writable(file, may_exist or target in replaceable)
 
     def read(self, path: Path) -> list[Document]:
         """Among several files, each document is told which one it came from."""
@@ -96,7 +107,8 @@ class Job:
         )
         if not any(document.text.strip() for document in documents):
             logger.warning("%s holds no text", path)
-        if not self.has_several or "keys" in formats.FORMATS[self.form].lacks:
+        holds_keys = formats.Content.TEXT_KEYS in formats.FORMATS[self.form].holds
+        if not self.has_several or not holds_keys:
             return documents
         return [replace(d, extra={"file": path.as_posix(), **d.extra}) for d in documents]
 
@@ -111,8 +123,9 @@ class Job:
         formats.write(documents, self.form, target, self.overwrite or replaceable)
         return True
 
-    def _is_folder(self, output: Path) -> bool:
-        makes_several_files = self.has_several or self.form == "brat"
+    def _is_folder(self, output: Path, form: str | None) -> bool:
+        row = formats.FORMATS[form or "jsonl"]
+        makes_several_files = (self.has_several and not row.gathers) or bool(row.write_pair)
         return output.is_dir() or (makes_several_files and not output.suffix)
 
 
@@ -124,9 +137,13 @@ def _one_target_each(
     names: dict[Path, Path], folder: Path, form: str
 ) -> dict[Path | None, list[Path]]:
     """Each result stands in `folder` where its input stood in the folder that it was found in."""
+    row = formats.FORMATS[form]
+    if row.gathers:
+        raise GujiNerError(f"{form} gathers all inputs in one file, but {folder} is a folder")
     inputs: dict[Path | None, list[Path]] = {}
     for path, name in names.items():
-        target = (folder / str(name).removesuffix(".gz")).with_suffix(formats.FORMATS[form].suffix)
+        unzipped = name.with_suffix("") if name.suffix.lower() == ".gz" else name
+        target = (folder / unzipped).with_suffix(row.suffix)
         if target in inputs:
             raise GujiNerError(f"{inputs[target][0]} and {path} would both be written to {target}")
         inputs[target] = [path]

@@ -1,12 +1,14 @@
-"""What a run over many files has finished, kept in a hidden folder until the run is complete."""
+"""What a run over many files has finished, kept in a hidden folder until every file is done."""
 
 import hashlib
 import json
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ..documents.document import BrokenRun, Document, Span
+from ..formats.folders import with_companions
 from ..system.outputs import output_file
 
 _FOLDER = ".guji-ner-unfinished"
@@ -51,7 +53,7 @@ class Journal:
             for document in tagged
         ]
         with output_file(self._entry(path), overwrite=True) as stream:
-            stream.write(json.dumps(entry))
+            stream.write(json.dumps(entry, ensure_ascii=False))
 
     def recall(self, path: Path, documents: list[Document]) -> list[Document] | None:
         """The file's `documents` with their recorded entities, if there are any to recall."""
@@ -68,14 +70,25 @@ class Journal:
     def mark_written(self, path: Path) -> None:
         self._entry(path).write_bytes(b"")
 
+    def mark_gathered(self, outputs: Iterable[Path]) -> None:
+        """Note that the one output was written, though without the files that could not be read."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._gathered(outputs).touch()
+
+    def has_gathered(self, outputs: Iterable[Path]) -> bool:
+        """Whether the one output is still just as this run wrote it."""
+        return self._gathered(outputs).exists()
+
+    def _gathered(self, outputs: Iterable[Path]) -> Path:
+        return self.folder / _digest([self._request, "gathered", *map(file_stamp, outputs)])
+
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _entry(self, path: Path) -> Path:
         """Named once, so that an input that changes during the run keeps its entry."""
         if path not in self._entries:
-            # brat keeps its text beside the file that is named.
-            sources = [path, path.with_suffix(".txt")] if path.suffix == ".ann" else [path]
+            sources = with_companions([path])
             self._entries[path] = self.folder / _digest([self._request, *map(file_stamp, sources)])
         return self._entries[path]
 

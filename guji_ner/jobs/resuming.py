@@ -1,4 +1,4 @@
-"""A job with a slow step: shared among processes, and resumed after a kill."""
+"""A job with a slow step: shared among processes, and resumed after a kill or a bad file."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -44,6 +44,8 @@ class ResumableRun:
         self.own_targets = {
             self.target_of[path] for path in job.files if job.into_folder and journal.has(path)
         }
+        if not job.into_folder and journal.has_gathered(formats.targets(job.output, job.form)):
+            self.own_targets.add(job.output)
 
     def run(self) -> None:
         job, processes = self.job, self.processes
@@ -60,10 +62,19 @@ class ResumableRun:
         failed = set().union(*processes.gather(self.reader.failed))
         if processes.rank == 0:
             self.reader.failed |= failed
-            if not job.into_folder:
-                self._write(job.output, [path for path in job.files if path not in failed])
-            self.journal.remove()
-            self.reader.raise_if_any_failed(len(job.files))
+            self._finish()
+
+    def _finish(self) -> None:
+        """If a file could not be read, the journal stays, so that only that one is left to do."""
+        job, journal = self.job, self.journal
+        for mark in journal.folder.glob("process-*"):
+            mark.unlink()
+        if not job.into_folder:
+            readable = [path for path in job.files if path not in self.reader.failed]
+            if self._write(job.output, readable) and self.reader.failed:
+                journal.mark_gathered(formats.targets(job.output, job.form))
+        self.reader.raise_if_any_failed(len(job.files))
+        journal.remove()
 
     def _is_done(self, path: Path) -> bool:
         if not self.job.into_folder:

@@ -63,12 +63,16 @@ class TagStep:
 
 
 def run_tagging(job: Job, tag: TagStep, *later_steps: Step) -> None:
-    """Several files with an output are shared among the processes, and resume after a kill."""
+    """Several files with an output are shared among the processes, and resume after a kill.
+
+    A later step whose results depend on its options gives these as its `fingerprint()`.
+    """
     processes = tag.processes
     if job.output is None and processes.size > 1:
         raise GujiNerError("several processes cannot share standard output; give --output")
     if job.output is not None and job.has_several:
-        request = [tag.fingerprint(), job.form, job.source_format, job.encoding]
+        steps = [step.fingerprint() for step in (tag, *later_steps) if hasattr(step, "fingerprint")]
+        request = [steps, job.form, job.source_format, job.encoding]
         journal = Journal(job.output, job.into_folder, request)
         ResumableRun(job, tag, later_steps, journal, processes).run()
     elif processes.rank == 0:

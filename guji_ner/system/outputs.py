@@ -1,13 +1,15 @@
 """Writing results so that nothing is overwritten by accident or left half-written."""
 
+import gzip
+import io
 import shutil
 import sys
 import uuid
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO, cast
 
 from ..errors import GujiNerError
 
@@ -21,22 +23,61 @@ def check_writable(path: Path, overwrite: bool) -> None:
         raise GujiNerError(f"{path} exists; choose another name or pass --overwrite")
 
 
+def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the inputs, under whatever name or link."""
+    existing = {_identity(output): output for output in outputs if output.exists()}
+    for path in inputs if existing else ():
+        if path.exists() and _identity(path) in existing:
+            raise GujiNerError(
+                f"{existing[_identity(path)]} is an input, so not even --overwrite replaces it; "
+                "choose another --output"
+            )
+
+
+def _identity(path: Path) -> object:
+    status = path.stat()
+    # Some network drives number no file.
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
+
+
 @contextmanager
-def output_file(path: Path | None, overwrite: bool = False) -> Iterator[TextIO]:
-    """A file that gets its name only once it is complete. No path means standard output."""
-    if path is None:
-        yield sys.stdout
-        return
+def binary_output(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
+    """A file that gets its name only once it is complete. A name that ends in .gz is gzipped."""
     check_writable(path, overwrite)
+    is_gzipped = path.suffix.lower() == ".gz"
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(_draft_name(path, uuid.uuid4().hex))
     try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="\n") as stream:
-            yield stream
+        with draft.open("wb") as file:
+            _keep_mode(path, draft)  # before any content, which may be private
+            if is_gzipped:
+                # With no name and no time in its header, equal content gives equal files.
+                with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
+                    yield cast(BinaryIO, packed)
+            else:
+                yield file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def output_file(path: Path | None, overwrite: bool = False) -> Iterator[TextIO]:
+    """`binary_output` for text, which is written as UTF-8. No path means standard output."""
+    if path is None:
+        yield sys.stdout
+        return
+    with (
+        binary_output(path, overwrite) as file,
+        io.TextIOWrapper(file, encoding="utf-8", errors="replace", newline="\n") as stream,
+    ):
+        yield stream
+
+
+def _keep_mode(old: Path, new: Path) -> None:
+    with suppress(OSError):  # there is no old file, or the drive has no modes
+        shutil.copymode(old, new)
 
 
 def remove_drafts(path: Path) -> None:
@@ -64,6 +105,8 @@ def replacing_model(folder: Path) -> Iterator[Path]:
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     yield staging
+    for file in staging.iterdir():
+        _keep_mode(folder / file.name, file)
     # Without config.json nothing loads, so old and new files are never read together.
     (folder / "config.json").unlink(missing_ok=True)
     for file in sorted(staging.iterdir(), key=lambda file: file.name == "config.json"):

@@ -62,7 +62,7 @@ def test_a_folder_with_one_bad_file(tag, tmp_path):
     assert "cover.png is skipped" in output.err
     for _ in range(2):  # the second run must not take the first one's results for input
         tag(books, "--output", books / "out", "--overwrite", status=1)
-    (result,) = (books / "out").rglob("*.*")
+    (result,) = (books / "out").rglob("*.jsonl")
     assert result == books / "out" / "宋史" / "卷一.jsonl"
     assert triples(records(result.read_text("utf-8"))[0]["spans"]) == EXPECTED
 
@@ -133,3 +133,35 @@ def test_commands_that_need_no_model_start_without_torch():
         "-c", script, "convert", SAMPLE, "--to", "text", env={"PYTHONIOENCODING": "ascii"}
     )
     assert converted.stdout.startswith(TEXT)
+
+
+def test_convert_filters_by_score(cli, tmp_path):
+    spans = [
+        {"start": n, "end": n + 1, "label": "NS", "score": s} for n, s in enumerate([0.4, 0.5])
+    ]
+    record = {"text": "齊楚蜀", "spans": [*spans, {"start": 2, "end": 3, "label": "NS"}]}
+    path = write(tmp_path / "a.jsonl", json.dumps(record))
+    assert cli("convert", path, "--threshold", 0.5, "--to", "guner").out == "齊{楚|NS}{蜀|NS}\n"
+    assert "from 0 to 1" in cli("convert", path, "--threshold", 50, status=1).err
+    assert "no entity has a score" in cli("convert", SAMPLE, "--threshold", 0.5).err
+
+
+@pytest.mark.parametrize("content", ["蘇軾𠮷\n", "<pb:A_1>¶\n蘇軾(𠮷)¶\n", "蘇\n軾\n𠮷\n"])
+def test_a_vocabulary_is_checked_against_unlabelled_text(cli, tmp_path, content):
+    vocabulary = write(tmp_path / "vocab.txt", "蘇\n軾\n")
+    labelled = write(tmp_path / "a.jsonl", '{"text": "蘇軾𠮷", "spans": []}')
+    found, expected = (
+        json.loads(cli("check", path, "--vocabulary", vocabulary, "--json").out)["coverage"]
+        for path in (write(tmp_path / "a.txt", content), labelled)
+    )
+    assert found == expected
+    assert "𠮷" in cli("check", tmp_path / "a.txt", "--vocabulary", vocabulary).out
+
+
+@pytest.mark.parametrize("name", ["tagged.xml", "tagged.jsonl"])
+def test_a_files_own_markup_is_not_scored_as_a_models_in_silence(cli, tag, tmp_path, name):
+    gold = write(tmp_path / "gold.xml", f"<p><persName>帝</persName>{TEXT}</p>")
+    tag(gold, "--output", tmp_path / name)
+    assert "1 entities are the file's own markup" in cli("score", gold, tmp_path / name).err
+    cli("convert", gold, "--output", tmp_path / "gold.conll")
+    assert cli("score", gold, tmp_path / "gold.conll").err == ""

@@ -7,7 +7,7 @@ from helpers import ADDED, ROOT, plain, with_names, write
 
 import guji_ner
 from guji_ner import GujiNerError, read
-from guji_ner.formats import tei_parser
+from guji_ner.formats.tei.parser import MAX_DEPTH
 
 KANRIPO = ROOT / "examples" / "books" / "kanripo.txt"
 NAMES = {"NR": "蘇軾 司馬光 蘇轍 子由 王禹偁", "NS": "黃州"}
@@ -173,7 +173,7 @@ def test_nothing_outside_the_file_is_read(tmp_path):
     ("name", "content", "message"),
     [
         ("a.xml", "<p>\n蘇</q>", ":2: not well-formed XML: mismatched tag"),
-        ("a.xml", "<p>" * (tei_parser.MAX_DEPTH + 1), ":1: elements are nested more than 200 deep"),
+        ("a.xml", "<p>" * (MAX_DEPTH + 1), ":1: elements are nested more than 200 deep"),
         ("a.txt", "蘇¶\n(軾¶\n", ":2: a note's ( is never closed"),
         ("a.txt", "(蘇¶\n(軾)¶\n", ":1: a note's ( is never closed"),
         ("a.txt", "蘇¶\n軾)¶\n", ":2: a ) closes no note"),

@@ -105,6 +105,22 @@ def test_nothing_goes_to_the_wrong_place(cli, trained, monkeypatch, token, messa
         assert hub.commits == 0
 
 
+@pytest.mark.parametrize("step", ["/preupload/", "/objects/batch", "/commit/"])
+@pytest.mark.parametrize("existed", [False, True])
+def test_a_refusal_has_its_reason_and_leaves_no_new_repository(
+    cli, trained, monkeypatch, step, existed
+):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_XET", True)
+    monkeypatch.setattr(upload, "check_loads", lambda *_: None)
+    with serve() as hub:
+        hub.private, hub.refuses = (False if existed else None), step
+        monkeypatch.setattr(upload, "HfApi", lambda: HfApi(hub.url, token=TOKEN))
+        assert "Storage limit reached (status 403)" in cli("push", trained, REPO, status=1).err
+        assert (hub.private is not None) == existed
+
+
 @pytest.mark.parametrize("folder", sorted((ROOT / "tests" / "formats").iterdir()), ids=str)
 def test_every_saved_format_still_opens(folder):
     expected = json.loads((folder / "expected.json").read_text("utf-8"))

@@ -4,8 +4,8 @@ import re
 from typing import NoReturn
 from xml.parsers import expat
 
-from ..documents.edition import GLYPH
-from ..errors import GujiNerError
+from ...documents.edition import GLYPH
+from ...errors import GujiNerError
 
 MAX_DEPTH = 200
 CDATA = "#cdata"

@@ -5,14 +5,14 @@ import re
 import sys
 from dataclasses import dataclass
 
-from ..characters import visible
-from ..documents.document import Document
-from ..documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
-from ..documents.passages import edition_document
-from ..documents.source import Source
-from .tei_names import NAMES, is_prediction, keys_of, label_of
-from .tei_parser import CDATA, Attributes, OffsetParser
-from .tei_selection import Selection, Shown
+from ...characters import visible
+from ...documents.document import Document
+from ...documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
+from ...documents.passages import edition_document
+from ...documents.source import Source
+from .names import NAMES, is_prediction, keys_of, label_of
+from .parser import CDATA, Attributes, OffsetParser
+from .selection import Selection, Shown
 
 logger = logging.getLogger(__name__)
 

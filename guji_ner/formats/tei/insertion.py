@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..documents.document import Document, Span
-from ..documents.edition import Marked, Passage
-from ..documents.passages import passages
-from .tei_names import identifying_attributes, keys_of, tags_of, written
-from .tei_parser import CDATA, Attributes, OffsetParser, end_of_tag
+from ...documents.document import Document, Span
+from ...documents.edition import Marked, Passage
+from ...documents.passages import passages
+from .names import identifying_attributes, keys_of, tags_of, written
+from .parser import CDATA, Attributes, OffsetParser, end_of_tag
 
 logger = logging.getLogger(__name__)
 

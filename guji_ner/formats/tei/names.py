@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from xml.sax.saxutils import quoteattr
 
-from ..documents.document import Span
-from ..tags import OUTSIDE
-from .tei_parser import Attributes
+from ...documents.document import Span
+from ...tags import OUTSIDE
+from .parser import Attributes
 
 ELEMENTS = {
     "persName": ("NR", "PER"),

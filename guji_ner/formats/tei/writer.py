@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from ..documents.document import Document
-from ..documents.edition import GLYPH, MAIN, NOTE, Edition
-from ..documents.inline import Wrap, marked_up
-from ..documents.passages import is_skipped
-from ..errors import GujiNerError
-from .tei_insertion import with_markup
-from .tei_names import NOT_XML, tags_of, written
+from ...documents.document import Document
+from ...documents.edition import GLYPH, MAIN, NOTE, Edition
+from ...documents.inline import Wrap, marked_up
+from ...documents.passages import is_skipped
+from ...errors import GujiNerError
+from .insertion import with_markup
+from .names import NOT_XML, tags_of, written
 
 logger = logging.getLogger(__name__)
 

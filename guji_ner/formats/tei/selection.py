@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .tei_names import NAMES
-from .tei_parser import Attributes
+from .names import NAMES
+from .parser import Attributes
 
 
 class Shown(IntEnum):
