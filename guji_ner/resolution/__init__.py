@@ -1,0 +1,1 @@
+"""From mentions to people, dates and places. Nothing here needs a model."""

@@ -1,0 +1,206 @@
+"""A user's authority list: a table of names with ids, years, coordinates and anything else."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..documents.passages import DERIVED
+from ..documents.source import load
+from ..documents.variants import folded
+from ..errors import GujiNerError
+from .keys import RESOLVED_KEYS, Keys
+from .kinds import PERSON, PLACE, kind_of
+
+# The headings that mean each of our columns, best first: ours, then CBDB's, CHGIS's and Chinese.
+_HEADINGS = {
+    "name": "c_name_chn namechn name_ft name_ch name 姓名 人名 地名 名稱 名称 名",
+    "type": "type entity_group 類型 类型",
+    "id": "id c_personid personid c_addr_id sys_id authorityid 規範碼 編號 编号",
+    "aliases": "aliases alias c_alt_name_chn 別名 别名 字號 字号",
+    "from": "from c_birthyear yearbirth c_firstyear beg_yr 生年",
+    "to": "to c_deathyear yeardeath c_lastyear end_yr 卒年",
+    "latitude": "latitude lat y_coord y_coor 緯度 纬度",
+    "longitude": "longitude lon long lng x_coord x_coor 經度 经度",
+}
+# A list's column may not take the place of a key that already means something on a span.
+_RESERVED = frozenset(("start", "end", "label", "score", "alternatives", *DERIVED, *RESOLVED_KEYS))
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+_ROWS_ABOVE_HEADINGS = 20
+_ALIAS = re.compile(r"[^\s,，;；、|/]+")
+_YEAR = re.compile(r"([-+]?\d{1,4})(?:\.0+|[-/]\d\d?(?:[-/]\d\d?)?(?:[ T].*)?)?")
+_LIMITS = {"latitude": 90, "longitude": 180}
+
+Row = Sequence[str]
+
+
+class Entry(NamedTuple):
+    name: str
+    kind: str | None
+    first_year: int | None
+    last_year: int | None
+    keys: Keys
+    """What a span gets from it."""
+    source: str
+
+    @property
+    def aliases(self) -> set[str]:
+        return set(split_aliases(folded(str(self.keys.get("aliases", "")))))
+
+
+class AuthorityList:
+    """Only the names are indexed. The rest of a row is read when a text needs it."""
+
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self._path = path
+        self._rows = _read_rows(path, encoding)
+        self.stamp = [str(path), encoding, path.stat().st_size, path.stat().st_mtime_ns]
+        self._heading_row = _find_headings(self._rows, path)
+        self._headings = [cell.strip() for cell in self._rows[self._heading_row]]
+        self._columns = _known_columns(self._headings)
+        self._by_name = self._index()
+        if not self._by_name:
+            raise GujiNerError(f"{path} lists no name")
+
+    @cached_property
+    def passed_keys(self) -> dict[int, str]:
+        """The key under which each further column reaches a span."""
+        own = {"from": "list_from", "to": "list_to", "aliases": "aliases"}  # no span's own dates
+        keys = {at: own[column] for column, at in self._columns.items() if column in own}
+        for at, heading in enumerate(self._headings):
+            if heading and at not in self._columns.values():
+                keys[at] = f"list_{heading}" if heading.lower() in _RESERVED else heading
+        return dict(sorted(keys.items()))
+
+    def entries(self, name: str) -> list[Entry]:
+        """Those that have the folded `name`, as their name or as an alias."""
+        return [self._entry(number) for number in self._by_name.get(name, ())]
+
+    def _index(self) -> dict[str, list[int]]:
+        numbers, names = [], []
+        for number in range(self._heading_row + 1, len(self._rows)):
+            name = "".join(self._cell(number, "name").split())
+            aliases = self._cell(number, "aliases")
+            for each in (name, *split_aliases(aliases)) if name else ():
+                numbers.append(number)
+                names.append(each)
+        by_name = defaultdict(list)
+        # One call for them all is many times faster than one each.
+        for name, number in zip(folded("\n".join(names)).split(), numbers, strict=True):
+            by_name[name].append(number)
+        return by_name
+
+    def _cell(self, number: int, column: str) -> str:
+        row, at = self._rows[number], self._columns.get(column)
+        return row[at].strip() if at is not None and at < len(row) else ""
+
+    def _entry(self, number: int) -> Entry:
+        row = self._rows[number]
+        name, label = "".join(self._cell(number, "name").split()), self._cell(number, "type")
+        keys: Keys = {"id": self._cell(number, "id")}
+        keys |= {column: self._degrees(number, column) for column in _LIMITS}
+        if not (keys["latitude"] or keys["longitude"]):  # CBDB puts unknown places at 0, 0
+            del keys["latitude"], keys["longitude"]
+        keys |= {key: row[at].strip() for at, key in self.passed_keys.items() if at < len(row)}
+        # A gazetteer's own types, such as 縣, say nothing about which spans the row is for.
+        is_entity_type = kind_of(label) in (PERSON, PLACE) or label.isupper()
+        keys["list_type"] = None if is_entity_type else label
+        return Entry(
+            name,
+            kind_of(label) if is_entity_type else None,
+            self._year(number, "from"),
+            self._year(number, "to"),
+            {key: value for key, value in keys.items() if value not in ("", None)},
+            self._path.name,
+        )
+
+    def _year(self, number: int, column: str) -> int | None:
+        """None if it is unknown, for which CBDB writes 0, or is too vague to read, like 約600."""
+        match = _YEAR.fullmatch(self._cell(number, column).replace("−", "-"))
+        return int(match[1]) or None if match else None
+
+    def _degrees(self, number: int, column: str) -> float | None:
+        cell, limit = self._cell(number, column), _LIMITS[column]
+        if cell.lower() in ("", "null", "na", "n/a", "nan", "none", "-"):
+            return None
+        try:
+            degrees = float(cell.replace(",", "."))  # in degrees, a comma can only be a decimal one
+        except ValueError:
+            degrees = None
+        if degrees is None or not -limit <= degrees <= limit:
+            raise GujiNerError(
+                f"{self._path}:{number + 1}: the {column} must be decimal degrees from "
+                f"-{limit} to {limit}, not {cell!r}"
+            )
+        return degrees
+
+
+def split_aliases(cell: str) -> list[str]:
+    return _ALIAS.findall(cell)
+
+
+def _read_rows(path: Path, encoding: str | None) -> list[Row]:
+    if path.suffix.lower() in _SPREADSHEETS:
+        return list(_spreadsheet_rows(path))
+    text = load(path, encoding).text
+    top = text[:20_000].split("\n")[:_ROWS_ABOVE_HEADINGS]
+
+    def width(delimiter: str) -> int:
+        """How many columns the headings have, if this delimiter makes headings appear."""
+        rows = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
+        return max((len(row) for row in rows if _has_names(row)), default=0)
+
+    # Strictly, or else one open quotation mark would swallow the rows after it without a word.
+    delimiter = max(",\t;|", key=width)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        return list(reader)
+    except csv.Error as error:
+        problem = f"{error}; a quotation mark is left open, or is not doubled within a cell"
+        raise GujiNerError(f"{path}:{reader.line_num}: {problem}") from None
+
+
+def _spreadsheet_rows(path: Path) -> Iterator[Row]:
+    """Those of the first sheet that has a column of names."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_path(path)
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            if any(_has_names(list(map(str, row))) for row in rows[:_ROWS_ABOVE_HEADINGS]):
+                yield from ([_as_typed(cell) for cell in row] for row in rows)
+                return
+    except (CalamineError, OSError) as error:
+        raise GujiNerError(f"{path}: cannot be read as a spreadsheet ({error})") from None
+
+
+def _as_typed(cell: object) -> str:
+    """A spreadsheet holds the id 3767 as 3767.0."""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _has_names(row: Row) -> bool:
+    return "name" in _known_columns([cell.strip() for cell in row])
+
+
+def _find_headings(rows: list[Row], path: Path) -> int:
+    for number, row in enumerate(rows[:_ROWS_ABOVE_HEADINGS]):
+        if _has_names(row):
+            return number
+    headings = ", ".join(_HEADINGS["name"].split())
+    raise GujiNerError(f"{path}: an authority list needs a column headed one of: {headings}")
+
+
+def _known_columns(headings: list[str]) -> dict[str, int]:
+    lowered = [heading.lower() for heading in headings]
+    columns = {}
+    for column, synonyms in _HEADINGS.items():
+        present = [synonym for synonym in synonyms.split() if synonym in lowered]
+        if present:
+            columns[column] = lowered.index(present[0])
+    return columns

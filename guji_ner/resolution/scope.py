@@ -1,0 +1,157 @@
+"""The stretch of text within which names and dates explain each other."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from ..characters import visible
+from ..documents.document import Document
+from ..documents.edition import MAIN
+from ..documents.source import suffix
+from ..documents.variants import folded
+from .keys import Keys, is_decided
+from .kinds import kind_of
+
+PAUSES = "，。、；：！？,.;:!?"
+_QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")
+_LONGEST_HEADING = 30
+_NUMERAL = "[一二三四五六七八九十百]"
+_CHAPTER_TITLE = re.compile(f"[卷巻]第?{_NUMERAL}|第{_NUMERAL}+[上中下]?$|[傳传]$")
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """A rule that is written in traditional characters, for matching in folded text."""
+    return re.compile(folded(source), re.VERBOSE)
+
+
+@dataclass(eq=False)
+class Occurrence:
+    """One span, placed in its scope's text. The rules write what they find into `found`."""
+
+    start: int
+    end: int
+    kind: str
+    written: str
+    name: str
+    """`written`, folded."""
+    given: Mapping[str, object]
+    """The keys that the span came with."""
+    section: int
+    paragraph: range
+    aside: int | None
+    """Where the quotation or note that holds it begins, if there is one."""
+    found: Keys = field(default_factory=dict)
+
+    def decided(self, key: str) -> object:
+        """The value that the user or the edition gave, as opposed to an earlier inference."""
+        return self.given.get(key) if is_decided(self.given, key) else None
+
+    def value(self, key: str) -> object:
+        return self.given.get(key) or self.found.get(key)
+
+    def explain(self, basis: str) -> None:
+        earlier = self.found.get("basis")
+        self.found["basis"] = f"{earlier}; {basis}" if earlier else basis
+
+
+class Scope:
+    """Passages as one folded text, with a line for each, divided into sections by headings."""
+
+    def __init__(self, passages: Iterable[Document]) -> None:
+        listed = list(passages)
+        self.written = "\n".join(passage.text for passage in listed)
+        self.text = folded(self.written)
+        self.occurrences: list[Occurrence] = []
+        """One for each span of each passage, in their order."""
+        self.section_starts = [0]
+
+        offset = 0
+        for passage, opens_section in zip(listed, _section_openings(listed), strict=True):
+            if opens_section and offset:
+                self.section_starts.append(offset)
+            self._add(passage, offset)
+            offset += len(passage.text) + 1
+
+    def of_kind(self, kind: str) -> list[Occurrence]:
+        return [occurrence for occurrence in self.occurrences if occurrence.kind == kind]
+
+    def before(self, occurrence: Occurrence, length: int = 8) -> str:
+        """The folded text that leads up to it in its paragraph."""
+        start = max(occurrence.start - length, occurrence.paragraph.start)
+        return self.text[start : occurrence.start].strip()
+
+    def after(self, occurrence: Occurrence, length: int = 8) -> str:
+        end = min(occurrence.end + length, occurrence.paragraph.stop)
+        return self.text[occurrence.end : end].strip()
+
+    def _add(self, passage: Document, offset: int) -> None:
+        text = passage.text
+        breaks = [-1, *(match.start() for match in re.finditer("\n", text)), len(text)]
+        asides = [match.span() for match in _QUOTATION_OR_NOTE.finditer(text)]
+        if passage.extra.get("layer", MAIN) != MAIN:
+            asides = [(0, len(text))]
+
+        for span in passage.spans:
+            line = bisect_right(breaks, span.start) - 1
+            last_aside = bisect_right(asides, span.start, key=lambda aside: aside[0]) - 1
+            in_aside = last_aside >= 0 and span.start < asides[last_aside][1]
+            written = visible(text[span.start : span.end])
+            self.occurrences.append(
+                Occurrence(
+                    start=offset + span.start,
+                    end=offset + span.end,
+                    kind=kind_of(span.label),
+                    written=written,
+                    name=folded(written),
+                    given=span.extra,
+                    section=len(self.section_starts) - 1,
+                    paragraph=range(offset + breaks[line] + 1, offset + breaks[line + 1]),
+                    aside=offset + asides[last_aside][0] if in_aside else None,
+                )
+            )
+
+
+def by_scope(documents: Iterable[Document], whole_files: bool = False) -> Iterator[list[Document]]:
+    """The lines of a file of running text go together. A record of JSON stands alone, unless
+    `whole_files` is set or its `file` key says that it was such a line."""
+    for file, group in groupby(documents, key=origin):
+        holds_records = file == Document.source or suffix(Path(file)) in (".jsonl", ".json")
+        if holds_records and not whole_files:
+            yield from ([document] for document in group)
+        else:
+            yield list(group)
+
+
+def origin(document: Document) -> str:
+    """The file that the text first came from."""
+    return str(document.extra.get("file") or document.source)
+
+
+def _section_openings(passages: list[Document]) -> list[bool]:
+    """For each passage, whether a new section begins with it."""
+    places = [(passage.extra.get("chapter"), passage.extra.get("heading")) for passage in passages]
+    if any(heading for _, heading in places):
+        headings = ["heading_level" in passage.extra for passage in passages]
+    else:
+        headings = _unmarked_headings(passages)
+    # An edition may also begin or end a division without a line of text to show for it.
+    moves = (last != place for last, place in pairwise([None, *places]))
+    return [heading or moved for heading, moved in zip(headings, moves, strict=True)]
+
+
+def _unmarked_headings(passages: list[Document]) -> list[bool]:
+    """In plain text, a heading is a short line that lacks the others' punctuation. Where they
+    have none either, it must read like a chapter's title."""
+    lines = [visible(passage.text) for passage in passages]
+    punctuated = [any(mark in line for mark in "，。：；！？") for line in lines]
+    most_are_punctuated = 2 * sum(punctuated) >= sum(map(bool, lines))
+    return [
+        0 < len(line) <= _LONGEST_HEADING
+        and not has_punctuation
+        and passage.extra.get("layer", MAIN) == MAIN
+        and (most_are_punctuated or bool(_CHAPTER_TITLE.search(line)))
+        for passage, line, has_punctuation in zip(passages, lines, punctuated, strict=True)
+    ]
