@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, load, read, score, show, tag, tag_files, write
+    from .api import check, load, read, resolve, score, show, tag, tag_files, write
     from .configuration import RobertaForBMESTaggingConfig
     from .documents.document import Document, Span
     from .errors import GujiNerError
@@ -25,6 +25,7 @@ __all__ = [
     "check",
     "load",
     "read",
+    "resolve",
     "score",
     "show",
     "tag",

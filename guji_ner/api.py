@@ -15,6 +15,8 @@ from .evaluation.audit import audit
 from .formats.folders import find_files
 from .jobs.job import Job
 from .jobs.tagging import TagStep, run_tagging
+from .resolution.authority import AuthorityList
+from .resolution.resolver import Resolver
 from .tags import OUTSIDE
 from .views.notebook import snippet
 
@@ -106,6 +108,35 @@ def tag_files(
         for name, value in sorted(options.items())
     }
     run_tagging(job, TagStep(_model_name(model), settled, device=device))
+
+
+def resolve(
+    documents: Document | Iterable[Document],
+    authority: StrPath | Iterable[StrPath] = (),
+    *,
+    years: tuple[int, int] | None = None,
+    scope: str = "record",
+    afresh: bool = False,
+    encoding: str | None = None,
+) -> Documents:
+    """The same documents, with identities, Western dates and ids among their spans' keys.
+
+    A value that a span already has is never replaced. docs/resolving.md has the keys and rules.
+
+    Args:
+        authority: CSV, TSV or XLSX files of names. The first that has a name is used for it.
+        years: The first and last year that the texts are about, to tell namesakes apart.
+        scope: "file" reads the records of one file, or documents made in Python, as one text.
+        afresh: First drop what an earlier run inferred, which is whatever has a `basis`.
+        encoding: That of the lists, if it is not UTF-8.
+    """
+    listed = [documents] if isinstance(documents, Document | str) else list(documents)
+    for each in listed:
+        if not isinstance(each, Document):
+            raise TypeError(f"expected tagged documents, not {type(each).__name__}; see tag()")
+    paths = [authority] if isinstance(authority, str | os.PathLike) else authority
+    lists = [AuthorityList(Path(path), encoding) for path in paths]
+    return Documents(Resolver(lists, years, scope, afresh)(map(Document.checked, listed)))
 
 
 def write(

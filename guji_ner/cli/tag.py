@@ -21,6 +21,7 @@ from .options import (
     type_map,
     words,
 )
+from .resolve import add_resolving_flags, make_resolver
 
 _NAME_LISTS = {
     "names": "to favour",
@@ -51,12 +52,16 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_threshold(group)
     group.add_argument("--alternatives", action="store_true", help="list other likely readings")
+    parser.add_argument("--resolve", action="store_true", help="then do what `resolve` does")
+    add_resolving_flags(parser)
 
 
 def run(options: Namespace) -> None:
     _check(options)
     tag = _tag_step(options)
     later_steps: list[Step] = [partial(map, tag.types.changed)]
+    if options.resolve:
+        later_steps.append(make_resolver(options))
     if options.inputs:
         run_tagging(make_job(options, keep_layout=True), tag, *later_steps)
     elif tag.processes.rank == 0:
@@ -69,6 +74,9 @@ def run(options: Namespace) -> None:
 def _check(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
         raise GujiNerError("give either files and folders or --text")
+    for flag in "authority", "years", "scope", "afresh":
+        if getattr(options, flag) and not options.resolve:
+            raise GujiNerError(f"--{flag} needs --resolve")
     # Python hands over the bytes that it could not decode as lone surrogates.
     if any("\ud800" <= character <= "\udfff" for character in options.text or ""):
         raise GujiNerError("--text is not UTF-8; check the terminal's encoding")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..documents.document import Document
 from ..documents.source import MAX_BYTES, Source
-from ..views import page, tables, terminal
+from ..views import geojson, library, network, page, tables, terminal, workbook
 from . import (
     brat,
     cbeta,
@@ -216,6 +216,40 @@ _ROWS = (
         write=text.write,
         holds=_ONLY_TEXT,
         takes_passages=True,
+    ),
+    Format(
+        name="xlsx",
+        about="a workbook of mentions, people, places and dates",
+        suffixes=(".xlsx",),
+        write_bytes=workbook.write,
+    ),
+    Format(
+        name="gexf",
+        about="a network of people, for Gephi",
+        suffixes=(".gexf",),
+        write_bytes=network.write_gexf,
+        gathers=True,
+    ),
+    Format(
+        name="graphml",
+        about="the same network as GraphML",
+        suffixes=(".graphml",),
+        write_bytes=network.write_graphml,
+        gathers=True,
+    ),
+    Format(
+        name="geojson",
+        about="a map of places, for QGIS",
+        suffixes=(".geojson",),
+        write=geojson.write,
+        gathers=True,
+    ),
+    Format(
+        name="sqlite",
+        about="a library for `find`, which is added to",
+        suffixes=(".sqlite", ".sqlite3", ".db"),
+        update=library.update,
+        gathers=True,
     ),
     Format(name="terminal", about="coloured text", shared_suffixes=(".txt",), write=terminal.write),
 )

@@ -192,8 +192,8 @@ def test_spreadsheets(written):
     books = with_names(read(ROOT / "examples" / "books" / "kanripo.txt"), NR="司馬光", NS="黃州")
     risky = Document('=A1,"x"@蜀-1', (Span(7, 9, "+T"),), extra={"file": "=cmd"})
     content = written([replace(books[0], source="卷一"), risky], "csv")
-    assert content.startswith("\ufefffile,reference,layer,type,before,name,after,score\r\n")
-    assert list(csv.reader(content.splitlines()))[2:] == [
+    assert content.startswith("\ufefffile,reference,layer,type,before,name,after,score,")
+    assert [row[:8] for row in csv.reader(content.splitlines())][2:] == [
         [
             "卷一",
             "page SAMPLE_001-1a, line 2",
@@ -216,7 +216,7 @@ def test_spreadsheets(written):
         ],
         ["'=cmd", "line 1", "main", "'+T", '\'=A1,"x"', "'@蜀", "'-1", ""],
     ]
-    index = list(csv.reader(written([risky, *books], "index").splitlines()))
+    index = [row[:6] for row in csv.reader(written([risky, *books], "index").splitlines())]
     assert [row[:3] for row in index[1:]] == [
         ["黃州", "NS", "2"],
         ["'@蜀", "'+T", "1"],

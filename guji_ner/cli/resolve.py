@@ -1,0 +1,71 @@
+"""Say who each person is, when each date was, and where each place lies."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+from .. import formats
+from ..documents.document import Document
+from ..resolution.authority import AuthorityList
+from ..resolution.resolver import SCOPES, Resolver
+from .options import add_job_flags, make_job, type_map
+
+logger = logging.getLogger(__name__)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", type=Path, metavar="FILE|FOLDER", help="labelled")
+    add_job_flags(parser, (name for name in formats.WRITABLE if name != "text"))
+    add_resolving_flags(parser)
+
+
+def add_resolving_flags(parser: ArgumentParser) -> None:
+    """`tag --resolve` takes these too."""
+    group = parser.add_argument_group("resolving")
+    group.add_argument(
+        "--authority",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="a CSV, TSV or XLSX of names with ids, years or coordinates; earlier lists go first",
+    )
+    group.add_argument(
+        "--years",
+        nargs=2,
+        type=int,
+        metavar=("FROM", "TO"),
+        help="the Western years that the text is about, to tell namesakes apart (1 BC is 0)",
+    )
+    group.add_argument(
+        "--scope",
+        choices=SCOPES,
+        help="file: the records of a JSON Lines file are one running text (default: record)",
+    )
+    group.add_argument("--afresh", action="store_true", help="work out again whatever has a basis")
+
+
+def make_resolver(options: Namespace) -> Resolver:
+    return Resolver(
+        [AuthorityList(path, options.encoding) for path in options.authority],
+        tuple(options.years) if options.years else None,
+        options.scope or "record",
+        options.afresh,
+    )
+
+
+def run(options: Namespace) -> None:
+    types = type_map(options)
+    job = make_job(options)
+    job.check_targets()  # before a long list is loaded
+
+    def change_types(documents: Iterable[Document]) -> list[Document]:
+        listed = list(documents)
+        if listed and not any(document.spans for document in listed):
+            logger.warning("%s has no entities; `tag --resolve` finds them", listed[0].source)
+        elif not job.has_several:  # any one of many files may lack a type
+            return types.apply(listed)[0]
+        return [types.changed(document) for document in listed]
+
+    job.run(change_types, make_resolver(options))
