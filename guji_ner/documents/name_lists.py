@@ -19,6 +19,7 @@ _WHICH_HEADINGS = (
     f"and their types {', '.join(_TYPE_HEADINGS)}"
 )
 _SEPARATORS = re.compile(r"[\s,，;；、|]+")
+_PATTERN_LINE = re.compile(r"\s*(/.+/)([\s,，;；、|][^/]*)?")
 
 Row = tuple[str, list[str]]
 """Where a line is, and its fields."""
@@ -47,12 +48,18 @@ def with_known_types(listed: Listed, known: list[str]) -> dict[str, list[str]]:
                 raise GujiNerError(
                     f"{where}: {label!r} is not a type of this model ({', '.join(known)}); "
                     "a line holds one name, without spaces, and then its types if it has any; "
+                    "a new type is in Latin letters, or is given to several names; "
                     + _WHICH_HEADINGS
                 )
     return {
         name: [kind for _, label in entries for kind in ([label] if label else known)]
         for name, entries in listed.items()
     }
+
+
+def is_pattern(name: str) -> bool:
+    """A regular expression stands between slashes."""
+    return len(name) > 2 and name[0] == name[-1] == "/"
 
 
 def _rows(path: Path, encoding: str | None) -> Iterator[Row]:
@@ -64,6 +71,9 @@ def _rows(path: Path, encoding: str | None) -> Iterator[Row]:
 
 def _fields(line: str, path: Path, number: int) -> list[str]:
     """Columns, whichever separator they have. A spreadsheet's empty cells keep their place."""
+    pattern = _PATTERN_LINE.fullmatch(line)
+    if pattern:  # which may itself hold separators
+        return [pattern[1], *filter(None, _SEPARATORS.split(pattern[2] or ""))]
     delimiter = next((mark for mark in "\t,;" if mark in line), None)
     if delimiter is None:
         return [field.strip('"') for field in _SEPARATORS.split(line) if field]
