@@ -13,6 +13,7 @@ from opencc import OpenCC
 _BLOCKS = (0x2E80, 0x2FD5), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF)
 _MARKS = dict(zip(",;:!?()｡“”‘’", "，；：！？（）。「」『』", strict=True))
 _REGIONAL = ("tw2t", "hk2t", "t2tw", "t2hk")
+_TO_COMMON = ("tw2t", "hk2t", "t2s")
 _OLD = "old forms"
 _SCRIPT_SHARE = 0.2  # of the characters that tell, for a corpus to count as using a script
 
@@ -46,7 +47,7 @@ class _CommonForms(dict[int, str]):
         if any(first <= code <= last for first, last in _BLOCKS):
             form = unicodedata.normalize("NFKC", form)
             # Twice, since one form can lead to another: 麼, 么, 幺.
-            for conversion in 2 * ("tw2t", "hk2t", "t2s"):
+            for conversion in 2 * _TO_COMMON:
                 form = _converter(conversion).convert(old_forms().get(form, form))
         self[code] = form if len(form) == 1 else chr(code)
         return self[code]
@@ -62,6 +63,14 @@ def folded(text: str) -> str:
     Every character keeps its place. 淮隂, 淮陰 and 淮阴 all give 淮阴.
     """
     return text.translate(_COMMON_FORMS)
+
+
+def folding_table(characters: Iterable[str]) -> dict[str, str]:
+    """What `folded` does to every form of these characters, for a page to search without us."""
+    wanted = set(map(folded, characters))
+    changed = sorted(set().union(*map(_table, ("NFKC", _OLD, *_TO_COMMON))))
+    table = {form: folded(form) for form in changed}
+    return {form: common for form, common in table.items() if common != form and common in wanted}
 
 
 def _forms(character: str, spellings: Iterable[str], scripts: Iterable[str]) -> list[str]:

@@ -3,6 +3,9 @@ const PAGE_SIZE = 200; // names listed at once
 const CONTEXT = 6; // characters
 const byId = (id) => document.getElementById(id);
 const types = [...byId("legend").querySelectorAll("input")];
+// Scripts and old forms, so that 淮阴 and 淮陰 find an edition's 淮隂.
+const commonForms = JSON.parse(byId("search").dataset.forms);
+const folded = (text) => [...text].map((form) => commonForms[form] ?? form).join("");
 const mentions = [...document.querySelectorAll("main mark")].map((element) => ({
   element,
   type: Number(element.classList[0].slice(1)),
@@ -81,8 +84,8 @@ function nameEntry(found) {
 }
 
 function showIndex() {
-  const query = byId("search").value.trim();
-  const matching = names.filter((found) => found[0].name.includes(query));
+  const query = folded(byId("search").value.trim());
+  const matching = names.filter((found) => folded(found[0].name).includes(query));
   const total = matching.reduce((sum, found) => sum + found.length, 0);
   byId("status").textContent = `${matching.length} names, ${total} mentions`;
   byId("index").replaceChildren();

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from ..documents.document import Document, Span
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
 from ..documents.passages import passages, span_reference
+from ..documents.variants import folding_table
 from ..windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
 from .colours import colours
 
@@ -35,7 +37,9 @@ def render(files: Mapping[str, Sequence[str]], types: Mapping[str, int], summary
     """`files` has the blocks of each, as HTML. A `summary` makes it a page of differences."""
     environment = Environment(autoescape=True, keep_trailing_newline=True)
     script = _asset("page.js")
+    characters = {character for blocks in files.values() for character in "".join(blocks)}
     return environment.from_string(_asset("page.html.jinja")).render(
+        forms=json.dumps(folding_table(characters), ensure_ascii=False, separators=(",", ":")),
         title=", ".join(Path(file).name for file in list(files)[:3]),
         files=files,
         types=[(label, types[label], colour) for label, colour in colours(types).items()],

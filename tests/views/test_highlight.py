@@ -62,6 +62,15 @@ def test_the_legend_the_slider_and_the_index_filter(visit):
     assert page.locator("#status").inner_text() == "0 names, 0 mentions"
 
 
+def test_search_finds_a_name_in_any_script_or_old_form(visit):
+    page = visit(
+        with_names([Document("枚乗，淮隂人，友司马相如。")], NR="枚乗 司马相如", NS="淮隂")
+    )
+    for typed, name in ("枚乘", "枚乗"), ("淮陰", "淮隂"), ("淮阴", "淮隂"), ("司馬", "司马相如"):
+        page.get_by_label("Find a name").fill(typed)
+        assert page.locator("#index .name").all_inner_texts() == [name]
+
+
 def test_the_index_jumps_to_each_mention_in_a_whole_book(visit):
     text = "蘇軾謫黃州，不以為意。" * 14_000
     page = visit(with_names([Document(f"{text}杜甫至。{text}杜甫去。")], NR="蘇軾 杜甫", NS="黃州"))
