@@ -28,7 +28,7 @@ from guji_ner.hub.loading import load_pipeline
 from guji_ner.studies.results import Row, append_rows, read_rows
 from guji_ner.studies.statistics import DRAWS, Estimate, bootstrap, mean
 from guji_ner.training.data import cut
-from guji_ner.training.settings import resolve
+from guji_ner.training.settings import apply_recipe
 
 RESULTS = Path(__file__).with_name("results")
 SETS = ("A", "B", "C")
@@ -40,7 +40,7 @@ def corpus(dataset: str, part: str) -> Path:
 
 def by_sentence(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, list[int]]:
     """Over the sentences of the papers' grid, so that the two can be paired."""
-    rule, _ = resolve("hua2025", {}, {span.label for span in running_spans(gold)})
+    rule, _ = apply_recipe("hua2025", {}, {span.label for span in running_spans(gold)})
     sentences = (s for each in gold for s in cut(each, rule.sentence_ends, rule.closing_marks))
     ends = np.cumsum([len(visible(sentence.text)) for sentence in sentences])
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .evaluation.metric import EntityMetric
     from .hub.tokenizer import character_tokenizer
     from .modeling import RobertaForBMESTagging
-    from .training.run import train
+    from .training.fine_tuning import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -43,7 +43,7 @@ _MODULES = {
     "RobertaForBMESTaggingConfig": "modeling",  # which registers the Auto classes
     "Span": "documents.document",
     "character_tokenizer": "hub.tokenizer",
-    "train": "training.run",
+    "train": "training.fine_tuning",
 }
 
 

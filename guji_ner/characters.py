@@ -29,6 +29,7 @@ def each_position(text: str) -> Iterator[tuple[int, int]]:
 
 
 def positions(text: str) -> NDArray[np.int64]:
+    """The same as an array (positions, 2)."""
     return np.fromiter(chain.from_iterable(each_position(text)), dtype=np.int64).reshape(-1, 2)
 
 
@@ -48,6 +49,7 @@ class CharacterIds(dict[str, int]):
         self._last: int = tokenizer.sep_token_id
 
     def __missing__(self, character: str) -> int:
+        # The tokenizer cannot take half of a UTF-16 pair.
         surrogate = "\ud800" <= character <= "\udfff"
         ids = [] if surrogate else self.tokenizer.encode(character, add_special_tokens=False)
         self[character] = ids[0] if len(ids) == 1 else self.unknown

@@ -5,7 +5,7 @@ transformers fills in missing weights at random and only warns. Here that is an 
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -55,6 +55,9 @@ class BMESPreTrainedModel(PreTrainedModel):
         if isinstance(self.encoder, ExportedEncoder):
             raise ValueError("an exported model's encoder cannot be changed; use its original")
         return self.encoder
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return cast(nn.Embedding, super().get_input_embeddings())
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, CRF):

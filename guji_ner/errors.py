@@ -16,5 +16,10 @@ def as_user_error(what: str, advice: str = "") -> Iterator[None]:
     except GujiNerError:
         raise
     except Exception as error:
-        cause = next(iter(str(error).strip().splitlines()), type(error).__name__).rstrip(".")
-        raise GujiNerError(f"{what}: {cause}. {advice}".strip()) from error
+        raise GujiNerError(f"{what}: {first_line(error)}. {advice}".strip()) from error
+
+
+def first_line(error: Exception) -> str:
+    """The cause as a library gives it, without its pages of advice or a full stop."""
+    lines = str(error).strip().splitlines()
+    return lines[0].rstrip(".") if lines else type(error).__name__

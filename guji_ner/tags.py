@@ -23,6 +23,7 @@ class TagRun(NamedTuple):
 
 
 def tag_names(entity_types: Sequence[str]) -> list[str]:
+    """O, then Begin, Middle, End and Single of each type. A tag's place here is its id."""
     return [OUTSIDE, *(f"{prefix}-{name}" for name in entity_types for prefix in "BMES")]
 
 
@@ -34,6 +35,7 @@ def may_follow(previous: str, tag: str) -> bool:
 
 
 def write_tags(length: int, entities: Iterable[tuple[int, int, str]]) -> list[str]:
+    """The tags of a text of `length` positions, from each entity's start, end and type."""
     tags = [OUTSIDE] * length
     for start, end, label in entities:
         prefixes = "S" if end - start == 1 else "B" + "M" * (end - start - 2) + "E"
@@ -42,6 +44,7 @@ def write_tags(length: int, entities: Iterable[tuple[int, int, str]]) -> list[st
 
 
 def read_runs(tags: Sequence[str]) -> Iterator[TagRun]:
+    """Every tag but O is in one run. It is whole if each of its steps is legal."""
     for match in _RUN.finditer("".join(tag[0] for tag in tags)):
         start, end = match.span()
         path = [OUTSIDE, *tags[start:end], OUTSIDE]

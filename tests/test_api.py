@@ -122,3 +122,10 @@ def test_tag_files_refuses_bad_arguments(trained, books, tmp_path, bad, message)
     with pytest.raises(GujiNerError, match=message):
         guji_ner.tag_files(books, output=tmp_path / "out", model=trained, **bad)
     assert not (tmp_path / "out").exists()
+
+
+def test_renaming_types_reaches_the_alternatives(cli, rigged, tmp_path):
+    rigged(NAMES, lead=1.2, types=["NR", "NS"]).save_pretrained(tmp_path)
+    flags = "--alternatives", "--rename-types", "NR=PER", "NS=LOC"
+    (span,) = json.loads(cli("tag", "--model", tmp_path, "--text", "齊", *flags).out)["spans"]
+    assert [span["label"], *(other["label"] for other in span["alternatives"])] == ["PER", "LOC"]

@@ -46,8 +46,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ..distillation.plan import read_corpora_for_student
     from ..distillation.run import distill
-    from ..distillation.student import Size
-    from ..hub.card import comparison
+    from ..distillation.student import StudentSize
+    from ..hub.card import student_beside_teacher
     from ..training.folder import RunFolder
 
     refuse_inputs([options.output], [Path(options.teacher)])
@@ -55,7 +55,7 @@ def run(options: Namespace) -> None:
     if "resume_from_checkpoint" in typed:
         raise GujiNerError("leave out --resume_from_checkpoint: the same command resumes by itself")
     types = type_map(options)
-    size = Size(options.layers, options.width)
+    size = StudentSize(options.layers, options.width)
     folder = RunFolder(options.output, options.overwrite)
     corpora = read_corpora_for_student(
         options.raw,
@@ -69,4 +69,4 @@ def run(options: Namespace) -> None:
     record = distill(
         options.teacher, corpora, types, size, typed, folder, options.cache, options.license
     )
-    print(comparison(record))
+    print(student_beside_teacher(record))

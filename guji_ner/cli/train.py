@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ..training.run import train
+    from ..training.fine_tuning import train
 
     if options.backbone:
         refuse_inputs([options.output], [Path(options.backbone)])

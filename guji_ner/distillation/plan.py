@@ -15,7 +15,7 @@ from ..formats import read_file, require_text
 from ..formats.folders import find_files
 from ..training.data import cut_by_rule, hold_out, read_corpora, source_names
 from ..training.plan import Plan, data_seed
-from ..training.settings import split
+from ..training.settings import split_settings
 from .teacher import Teacher
 
 RECIPE = {
@@ -32,10 +32,12 @@ RECIPE = {
     "warmup_steps": 0.05,
     "weight_decay": 0.01,
 }
-_PASSAGE = 1024  # the teacher reads this much in one go, so that few names are cut
+_TEACHER_READS = 1024  # characters in one go, so that few names are cut
 
 
 class Corpora(NamedTuple):
+    """Raw text, and labelled text to learn from as well and to be scored on. Those can be empty."""
+
     raw: list[Document]
     train: list[Document]
     dev: list[Document]
@@ -69,37 +71,40 @@ def make_plan(
     type_map: TypeMap,
     overrides: Mapping[str, Any],
 ) -> tuple[Plan, list[Document]]:
-    """The plan, and the text of its sentences in longer passages, for the teacher."""
+    """The plan, and the text of its windows in longer pieces, for the teacher."""
     config = teacher.model.config
+    types = config.entity_types
     rule = {"sentence_ends": config.sentence_ends, "closing_marks": config.closing_marks}
-    settings, arguments = split({**RECIPE, **rule, **overrides})
-    gold, dev = (_marking(own, config.entity_types) for own in (corpora.train, corpora.dev))
-    long = replace(settings, window=max(_PASSAGE, settings.window))
-    raw, gold = (cut_by_rule(own, long, context=True)[0] for own in (corpora.raw, gold))
+    settings, arguments = split_settings({**RECIPE, **rule, **overrides})
+    long_pieces = replace(settings, window=max(_TEACHER_READS, settings.window))
+    raw, _ = cut_by_rule(corpora.raw, long_pieces, context=True)
+    gold, _ = cut_by_rule(_with_marked_types(corpora.train, types), long_pieces, context=True)
 
+    dev = _with_marked_types(corpora.dev, types)
     dev_name = ", ".join(source_names(dev))
     if not dev:
         settings = replace(settings, calibrate=False)  # only gold labels tell what is right
     if not dev and settings.dev_fraction:
         raw, held = hold_out(raw, settings.dev_fraction, data_seed(arguments))
-        unmarked = [replace(passage, extra={}) for passage in held]
-        dev = list(tag_documents(unmarked, teacher.tagger))
-        dev_name = f"{len(dev)} passages held out of the raw text, model-labelled by the teacher"
-    pieces, context = cut_by_rule([*raw, *gold], settings, settings.context)
+        marking_all = [replace(piece, extra={}) for piece in held]
+        dev = list(tag_documents(marking_all, teacher.tagger))
+        dev_name = f"{len(dev)} pieces held out of the raw text, model-labelled by the teacher"
+
+    windows, context = cut_by_rule([*raw, *gold], settings, settings.context)
     settings = replace(settings, context=context)
-    types = config.entity_types
-    plan = Plan(name, "distill", settings, arguments, type_map, types, pieces, dev, dev_name)
+    plan = Plan(name, "distill", settings, arguments, type_map, types, windows, dev, dev_name)
     return plan, [*raw, *gold]
 
 
-def _marking(documents: list[Document], known: list[str]) -> list[Document]:
+def _with_marked_types(documents: list[Document], known: list[str]) -> list[Document]:
     """A type of the teacher's that a corpus never uses is one that it does not mark."""
     for document in documents:
-        if strange := [span for span in document.spans if span.label not in known]:
-            raise GujiNerError(
-                f"{document.where(strange[0].start)}: the teacher has no type {strange[0].label} "
-                f"(it has {', '.join(known)}); use --drop-types or --rename-types"
-            )
+        for span in document.spans:
+            if span.label not in known:
+                raise GujiNerError(
+                    f"{document.where(span.start)}: the teacher has no type {span.label} "
+                    f"(it has {', '.join(known)}); use --drop-types or --rename-types"
+                )
     present = entity_types(documents)
     return [
         replace(d, extra={**d.extra, KEY: present}) if marked_types(d) is None else d

@@ -12,9 +12,9 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ..batching import pools
-from ..characters import CharacterIds
 from ..emissions import Progress
 from ..errors import as_user_error
+from ..hub.saving import saving_into
 from ..onnx_encoder import ExportedEncoder
 from ..pipelines import BMESTaggingPipeline
 
@@ -22,6 +22,8 @@ _LEAST = -60.0  # a log probability; finite, so that gold labels can always over
 
 
 class Teacher:
+    """A trained or exported tagger. Its `fingerprint` changes whenever its answers could."""
+
     def __init__(self, pipeline: BMESTaggingPipeline) -> None:
         self.pipeline = pipeline
         self.model = pipeline.model
@@ -30,38 +32,36 @@ class Teacher:
         self.fingerprint = self._fingerprint()
 
     def log_probabilities(self, texts: Sequence[str], cache: Path, show_progress: bool) -> Tensor:
-        """Of each tag, among legal paths, at each position of the `visible` texts (N, tags)."""
+        """Of each tag, among legal paths, at each position of the `visible` texts (N, K)."""
         cache.mkdir(parents=True, exist_ok=True)
-        total, parts = sum(map(len, texts)), []
+        total = sum(map(len, texts))
         with tqdm(total=total, desc="labelling", unit="char", disable=not show_progress) as bar:
-            for part in pools(texts, len):
-                name = hashlib.sha256(json.dumps([self.fingerprint, part]).encode()).hexdigest()
-                path = cache / f"{name[:32]}.safetensors"
-                try:
-                    parts.append(load_file(path)["log_probabilities"])
-                    bar.update(len(parts[-1]))
-                except (FileNotFoundError, SafetensorError):  # not done, or cut short by a kill
-                    parts.append(self._label(part, bar.update))
-                    save_file({"log_probabilities": parts[-1]}, path)
-        return torch.cat(parts)
+            return torch.cat([self._cached(part, cache, bar.update) for part in pools(texts, len)])
 
     def embeddings(self, characters: Sequence[str]) -> Tensor:
-        ids = torch.tensor(list(map(CharacterIds(self.tokenizer).__getitem__, characters)))
+        """A row (H,) for each character, as the teacher reads it."""
+        rows = torch.tensor([self.pipeline.ids[character] for character in characters])
         if self.model.folding is not None:
-            ids = self.model.folding.cpu()[ids]
+            rows = self.model.folding.cpu()[rows]
         if not isinstance(self.model.encoder, ExportedEncoder):
-            return (
-                self.model.get_input_embeddings()
-                .get_parameter("weight")
-                .detach()
-                .float()
-                .cpu()[ids]
-            )
+            return self.model.get_input_embeddings().weight.detach().float().cpu()[rows]
         with as_user_error("cannot read an exported teacher", "pip install 'guji-ner[onnx]'"):
             import onnx
         weights = onnx.load(self.model.encoder.graph_path()).graph.initializer
-        table = next(w for w in weights if w.name.endswith("word_embeddings.weight"))
-        return torch.tensor(onnx.numpy_helper.to_array(table))[ids]
+        table = next(each for each in weights if each.name.endswith("word_embeddings.weight"))
+        return torch.tensor(onnx.numpy_helper.to_array(table))[rows]
+
+    def _cached(self, texts: list[str], cache: Path, progress: Progress) -> Tensor:
+        name = hashlib.sha256(json.dumps([self.fingerprint, texts]).encode()).hexdigest()
+        path = cache / f"{name[:32]}.safetensors"
+        try:
+            labels = load_file(path)["log_probabilities"]
+            progress(len(labels))
+        except (FileNotFoundError, SafetensorError):  # not done, or cut short by a kill
+            labels = self._label(texts, progress)
+            with saving_into(cache):
+                save_file({"log_probabilities": labels}, path)
+        return labels
 
     def _label(self, texts: list[str], progress: Progress) -> Tensor:
         marginals = self.tagger.decoder.marginals(self.tagger.stretches(texts, progress))
@@ -70,8 +70,8 @@ class Teacher:
     def _fingerprint(self) -> str:
         config = self.model.config
         rule = config.sentence_ends, config.closing_marks, config.window, config.context
-        said = [config.tags, rule, config.score_temperature, self.tokenizer.get_vocab()]
-        digest = hashlib.sha256(json.dumps(said, sort_keys=True).encode())
+        settings = [config.tags, rule, config.score_temperature, self.tokenizer.get_vocab()]
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for _, weights in sorted(self.model.state_dict().items()):
             digest.update(weights.cpu().contiguous().view(torch.uint8).numpy())
         if isinstance(self.model.encoder, ExportedEncoder):

@@ -2,18 +2,20 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..characters import position_starts
 from ..documents.document import Document, Span, entity_names
 from ..tags import OUTSIDE
-from .scores import Scores, running_spans, running_text, score, summarise
+from .scores import Scores, judged_spans, running_text, score, summarise
 
 KINDS = ("type", "boundary", "type and boundary", "missed", "spurious")
-_CONTEXT = 8
+_CONTEXT = 8  # characters on each side of a mistake
+
+Key = TypeVar("Key")
 
 
 class Pair(NamedTuple):
@@ -24,6 +26,7 @@ class Pair(NamedTuple):
 
     @property
     def kind(self) -> str:
+        """One of `KINDS`, or "correct"."""
         gold, predicted = self
         if gold is None or predicted is None:
             return "missed" if gold else "spurious"
@@ -43,21 +46,23 @@ def pair_up(gold: Sequence[Span], predicted: Sequence[Span]) -> list[Pair]:
     """One to one, the longest overlap first and then the same type, so every entity counts once."""
     candidates = []
     for wanted in gold:
-        for at in range(bisect_right(predicted, wanted.start, key=lambda s: s.end), len(predicted)):
+        first = bisect_right(predicted, wanted.start, key=lambda span: span.end)
+        for at in range(first, len(predicted)):
             found = predicted[at]
             if found.start >= wanted.end:
                 break
             overlap = min(wanted.end, found.end) - max(wanted.start, found.start)
             candidates.append((-overlap, wanted.label != found.label, wanted, found))
-    pairs, free_gold, free_predicted = [], set(gold), set(predicted)
+
+    pairs = []
+    free_gold, free_predicted = set(gold), set(predicted)
     for *_, wanted, found in sorted(candidates):
         if wanted in free_gold and found in free_predicted:
             free_gold.remove(wanted)
             free_predicted.remove(found)
             pairs.append(Pair(wanted, found))
-    pairs += [Pair(span, None) for span in free_gold] + [
-        Pair(None, span) for span in free_predicted
-    ]
+    pairs += [Pair(span, None) for span in free_gold]
+    pairs += [Pair(None, span) for span in free_predicted]
     return sorted(pairs, key=lambda pair: pair.extent)
 
 
@@ -67,15 +72,18 @@ def analyse(
     training: Sequence[Document] | None = None,
     list_mistakes: bool = False,
 ) -> Scores:
-    """`score`, with the kinds of error, the confusion of types and, given `training`, recall on
-    the names that it has as entities, of whatever type, and on the others."""
+    """`score`, with the kinds of error and the confusion of types.
+
+    `training` adds recall on the names that it has as entities, of any type, and on the others.
+    """
     scores = score(gold, predicted)
     text = running_text(gold)
-    pairs = pair_up(running_spans(gold), running_spans(predicted))
+    pairs = pair_up(judged_spans(gold, gold), judged_spans(predicted, gold))
     kinds = Counter(pair.kind for pair in pairs)
     scores["errors"] = {kind: kinds[kind] for kind in KINDS}
-    scores["confusion"] = _nested(Counter(_labels(pair) for pair in pairs))
-    if bins := _score_bins(pairs):
+    scores["confusion"] = _confusion(Counter(_labels(pair) for pair in pairs))
+    bins = _score_bins(pairs)
+    if bins:
         scores["calibration"] = _calibration(bins)
     if training is not None:
         seen = set(entity_names(training))
@@ -115,32 +123,37 @@ def analyse_sets(sets: Sequence[ScoredSet], list_mistakes: bool) -> Scores:
 def total(sets: Sequence[Scores]) -> Scores:
     """Several analyses as one. Entities are pooled, as in Lin et al.'s table 2."""
 
-    def added(tables: Iterator[dict[Any, int]]) -> Counter[Any]:
-        counts: Counter[Any] = Counter()
-        for table in tables:
-            counts.update(table)
-        return counts
+    def by_type(count: str) -> Counter[str]:
+        return _added({label: row[count] for label, row in s["per_type"].items()} for s in sets)
 
-    correct, predicted, gold = (
-        added({label: row[key] for label, row in s["per_type"].items()} for s in sets)
-        for key in ("correct", "predicted", "gold")
+    ill_formed = dict(_added(s["ill_formed"] for s in sets))
+    scores = summarise(by_type("correct"), by_type("predicted"), by_type("gold"), ill_formed)
+    scores["errors"] = dict(_added(s["errors"] for s in sets))
+    confused = (
+        {(gold, predicted): count}
+        for s in sets
+        for gold, row in s["confusion"].items()
+        for predicted, count in row.items()
     )
-    scores = summarise(correct, predicted, gold, dict(added(s["ill_formed"] for s in sets)))
-    scores["errors"] = dict(added(s["errors"] for s in sets))
-    scores["confusion"] = _nested(
-        added(
-            {(g, p): n for g, row in s["confusion"].items() for p, n in row.items()} for s in sets
-        )
-    )
+    scores["confusion"] = _confusion(_added(confused))
     for name in "seen", "unseen":
         if name in sets[0]:
-            scores[name] = _recall(*(sum(s[name][k] for s in sets) for k in ("correct", "gold")))
+            counts = _added(s[name] for s in sets)
+            scores[name] = _recall(counts["correct"], counts["gold"])
     if all("calibration" in s for s in sets):
-        columns = zip(*(s["calibration"]["bins"] for s in sets), strict=True)
-        scores["calibration"] = _calibration([dict(added(iter(bins))) for bins in columns])
+        same_bins = zip(*(s["calibration"]["bins"] for s in sets), strict=True)
+        scores["calibration"] = _calibration([dict(_added(bins)) for bins in same_bins])
     if "mistakes" in sets[0]:
         scores["mistakes"] = [mistake for s in sets for mistake in s["mistakes"]]
     return scores
+
+
+def _added(tables: Iterable[Mapping[Key, int]]) -> Counter[Key]:
+    """Unlike `+` on Counters, this keeps the keys whose count is 0."""
+    counts: Counter[Key] = Counter()
+    for table in tables:
+        counts.update(table)
+    return counts
 
 
 def _score_bins(pairs: Sequence[Pair]) -> list[Scores] | None:
@@ -148,7 +161,8 @@ def _score_bins(pairs: Sequence[Pair]) -> list[Scores] | None:
     bins: list[Scores] = [{"predicted": 0, "correct": 0, "summed_scores": 0.0} for _ in range(10)]
     for pair in pairs:
         if pair.predicted:
-            if (given := pair.predicted.score) is None or not 0 <= given <= 1:
+            given = pair.predicted.score
+            if given is None or not 0 <= given <= 1:
                 return None
             counts = bins[min(int(10 * given), 9)]
             counts["predicted"] += 1
@@ -158,6 +172,7 @@ def _score_bins(pairs: Sequence[Pair]) -> list[Scores] | None:
 
 
 def _calibration(bins: list[Scores]) -> Scores:
+    """The expected calibration error: each bin's gap between score and precision, by its size."""
     gap = sum(abs(counts["summed_scores"] - counts["correct"]) for counts in bins)
     return {"error": gap / sum(counts["predicted"] for counts in bins), "bins": bins}
 
@@ -167,7 +182,8 @@ def _labels(pair: Pair) -> tuple[str, str]:
     return gold, predicted
 
 
-def _nested(counts: Counter[tuple[str, str]]) -> dict[str, dict[str, int]]:
+def _confusion(counts: Counter[tuple[str, str]]) -> dict[str, dict[str, int]]:
+    """Counts by gold type, and then by predicted type."""
     table: dict[str, dict[str, int]] = {}
     for (gold, predicted), count in sorted(counts.items()):
         table.setdefault(gold, {})[predicted] = count
@@ -179,6 +195,7 @@ def _recall(correct: int, gold: int) -> Scores:
 
 
 def _mistakes(pairs: Sequence[Pair], gold: Sequence[Document], text: str) -> Iterator[Scores]:
+    """Each with its line in the gold file, and context from its own document."""
     starts = [position_starts(document.text) for document in gold]
     bounds = [0, *accumulate(map(len, starts))]
     for pair in pairs:

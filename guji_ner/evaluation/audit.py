@@ -11,9 +11,10 @@ from ..windows import CLOSING_MARKS, SENTENCE_ENDS, sentences
 from .report import escape, percent, table
 
 _SHORTEST_SHARED = 8  # characters; shorter sentences, such as 從之。, recur by nature
-_ROWS = 20
+_ROWS = 20  # of each list in the printed report
 
 Audit = dict[str, Any]
+"""A report, or a part of one, as `guji-ner check --json` prints it."""
 
 
 def audit(corpus: Sequence[Document], dev: Sequence[Document] = ()) -> Audit:
@@ -30,16 +31,22 @@ def audit(corpus: Sequence[Document], dev: Sequence[Document] = ()) -> Audit:
         "inconsistent": _inconsistent(everything),
     }
     if dev:
-        known, names = {text for text, _ in _sentences(corpus)}, set(entity_names(corpus))
-        shared = (s for s in _sentences(dev) if s[0] in known and len(s[0]) >= _SHORTEST_SHARED)
-        found["overlap"] = {
-            "sentences": [{"where": where, "text": text} for text, where in shared],
-            "entities_seen": sum(name in names for name in entity_names(dev)),
-        }
+        found["overlap"] = _overlap(corpus, dev)
     return found
 
 
+def _overlap(corpus: Sequence[Document], dev: Sequence[Document]) -> Audit:
+    """What would flatter a score on `dev`: the sentences and names that training also has."""
+    known = {text for text, _ in _sentences(corpus) if len(text) >= _SHORTEST_SHARED}
+    names = set(entity_names(corpus))
+    return {
+        "sentences": [{"where": at, "text": text} for text, at in _sentences(dev) if text in known],
+        "entities_seen": sum(name in names for name in entity_names(dev)),
+    }
+
+
 def _sentences(documents: Sequence[Document]) -> Iterator[tuple[str, str]]:
+    """Each sentence, and its file and line."""
     for document in documents:
         text, starts = visible(document.text), position_starts(document.text)
         for start, end in sentences(text, SENTENCE_ENDS, CLOSING_MARKS):
@@ -70,36 +77,44 @@ def _inconsistent(documents: Sequence[Document]) -> list[Audit]:
     for document in documents:
         for span in document.spans:
             count(visible(document.text[span.start : span.end]), span.label, document, span.start)
-    # A single character is a common word too often for its unmarked uses to mean anything.
-    lengths = defaultdict(set)
-    for name in uses:
-        if len(name) > 1:
-            lengths[name[:2]].add(len(name))
-    for document in documents:
-        text, starts = visible(document.text), position_starts(document.text)
-        marks = sorted(
-            [covered(starts, s) for s in document.spans]
-            + [covered(starts, r) for r in document.broken]
-        )
-        for start, end in zip(
-            [0, *(e for _, e in marks)], [*(s for s, _ in marks), len(text)], strict=True
-        ):
-            for at in range(start, end - 1):
-                for length in lengths.get(text[at : at + 2], ()):
-                    if at + length <= end and (name := text[at : at + length]) in uses:
-                        count(name, OUTSIDE, document, int(starts[at]))
+    for name, document, offset in _unmarked_uses(set(uses), documents):
+        count(name, OUTSIDE, document, offset)
 
-    def minority(labels: dict[str, Audit]) -> tuple[int, int]:
-        counts = sorted(use["count"] for use in labels.values())
-        return len(labels.keys() - {OUTSIDE}) > 1, sum(counts[:-1])
+    def how_contested(name: str) -> tuple[bool, int]:
+        """Whether it has several types, and how many of its uses differ from the commonest."""
+        counts = sorted(use["count"] for use in uses[name].values())
+        return len(uses[name].keys() - {OUTSIDE}) > 1, sum(counts[:-1])
 
-    contested = sorted(
-        (n for n in uses if len(uses[n]) > 1), key=lambda n: minority(uses[n]), reverse=True
-    )
+    contested = [name for name in uses if len(uses[name]) > 1]
+    contested.sort(key=how_contested, reverse=True)
     return [{"name": name, "labels": uses[name]} for name in contested]
 
 
+def _unmarked_uses(
+    names: set[str], documents: Sequence[Document]
+) -> Iterator[tuple[str, Document, int]]:
+    """Where one of `names` stands wholly in plain text: the name, its document and its offset."""
+    # A single character is a common word too often for its unmarked uses to mean anything.
+    lengths_by_opening = defaultdict(set)
+    for name in names:
+        if len(name) > 1:
+            lengths_by_opening[name[:2]].add(len(name))
+
+    for document in documents:
+        text, starts = visible(document.text), position_starts(document.text)
+        marked = [covered(starts, span) for span in document.spans]
+        marked += [covered(starts, run) for run in document.broken]
+        plain_from = 0
+        for plain_until, mark_end in [*sorted(marked), (len(text), len(text))]:
+            for at in range(plain_from, plain_until - 1):
+                for length in lengths_by_opening.get(text[at : at + 2], ()):
+                    if at + length <= plain_until and text[at : at + length] in names:
+                        yield text[at : at + length], document, int(starts[at])
+            plain_from = mark_end
+
+
 def audit_report(found: Audit) -> str:
+    """As Markdown, with long lists cut short."""
     sizes = found["sizes"].values()
     measures = [key for key in found["sizes"]["corpus"] if key != "types"]
     rows = [[key.replace("_", " "), *(size[key] for size in sizes)] for key in measures]
@@ -125,7 +140,8 @@ def audit_report(found: Audit) -> str:
             [f"{n['name']}: {uses(n['labels'])}" for n in found["inconsistent"]],
         ),
     ]
-    if overlap := found.get("overlap"):
+    if "overlap" in found:
+        overlap = found["overlap"]
         seen, entities = overlap["entities_seen"], found["sizes"]["dev"]["entities"]
         shared = [
             f"{sentence['where']} {sentence['text'][:40]}" for sentence in overlap["sentences"]

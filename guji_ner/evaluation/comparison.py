@@ -12,7 +12,7 @@ from ..documents.passages import reference, span_reference
 from ..views.page import cuts, mark, render
 from .analysis import ScoredSet
 from .report import percent
-from .scores import Scores, running_spans, running_text
+from .scores import Scores, judged_spans, running_spans, running_text
 
 _LINE = 20  # characters; a line ends with the first sentence that reaches this
 
@@ -20,6 +20,7 @@ Side = Sequence[Document]
 
 
 def comparison_page(sets: Sequence[ScoredSet], scores: Scores) -> str:
+    """HTML with a section for each set, under their total `scores`."""
     types = Counter({label: row["gold"] for label, row in scores["per_type"].items()})
     figures = ", ".join(f"{k} {percent(scores[k.lower()])}" for k in ("Precision", "Recall", "F1"))
     summary = f"{figures}. The legend counts gold entities. Those underlined in red differ."
@@ -31,22 +32,25 @@ def comparison_page(sets: Sequence[ScoredSet], scores: Scores) -> str:
 
 
 def _lines(gold: Side, predicted: Side, types: Mapping[str, int]) -> Iterator[str]:
+    """The text is divided as the gold file divides it, unless that would cut a prediction."""
     text = running_text(gold)
-    refs = [span_reference(d, s) for d in gold for s in d.spans]
-    wanted, found = (Document(text, tuple(running_spans(side))) for side in (gold, predicted))
-    ref_at = {span.start: ref for span, ref in zip(wanted.spans, refs, strict=True)}
-    inside = {at for span in found.spans for at in range(span.start + 1, span.end)}
+    wanted = Document(text, tuple(judged_spans(gold, gold)))
+    found = Document(text, tuple(judged_spans(predicted, gold)))
+    starts = (span.start for span in running_spans(gold))
+    references = (span_reference(document, span) for document in gold for span in document.spans)
+    reference_at = dict(zip(starts, references, strict=True))
+    inside_prediction = {at for span in found.spans for at in range(span.start + 1, span.end)}
+
     start = end = 0
     for document in gold:
         end += len(visible(document.text))
-        if end in inside:
+        if end in inside_prediction:
             continue
-        sides = wanted.part(start, end), found.part(start, end)
-        for first, last in cuts(sides[0].text, sides[0].spans + sides[1].spans, _LINE):
-            upper, lower = (side.part(first, last) for side in sides)
-            place = reference(document, first)
-            refs_here = {s.start: ref_at[start + first + s.start] for s in upper.spans}
-            yield _line(upper, lower, types, refs_here, place)
+        gold_part, predicted_part = wanted.part(start, end), found.part(start, end)
+        for first, last in cuts(gold_part.text, gold_part.spans + predicted_part.spans, _LINE):
+            upper, lower = gold_part.part(first, last), predicted_part.part(first, last)
+            refs = {span.start: reference_at[start + first + span.start] for span in upper.spans}
+            yield _line(upper, lower, types, refs, reference(document, first))
         start = end
 
 
@@ -57,16 +61,13 @@ def _line(
     refs: Mapping[int, str],
     place: str,
 ) -> str:
-    def row(side: Document, other: Document, agreeing: str) -> str:
-        marks = (
-            mark(
-                span,
-                types,
-                refs.get(span.start, place),
-                agreeing if span in other.spans else "wrong",
-            )
-            for span in side.spans
-        )
+    """`refs` has the references of the gold spans by their start. Other spans get `place`."""
+
+    def row(side: Document, other: Document, class_if_agreed: str) -> str:
+        marks = []
+        for span in side.spans:
+            css_class = class_if_agreed if span in other.spans else "wrong"
+            marks.append(mark(span, types, refs.get(span.start, place), css_class))
         return marked_up(side.text, marks, escape)
 
     if gold.spans == predicted.spans:

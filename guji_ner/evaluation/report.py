@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from ..tags import OUTSIDE
-from .scores import Scores
+from .scores import METRICS, Scores
 
 
 def as_json(found: object) -> str:
@@ -17,14 +17,16 @@ def percent(share: float) -> str:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> str:
     """The first `text_columns` are aligned left, and the figures after them right."""
-    cells = [[escape(str(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * (w - 1) + "-:"[i >= text_columns] for i, w in enumerate(widths)])
-    aligned = (
-        (c.ljust(widths[i]) if i < text_columns else c.rjust(widths[i]) for i, c in enumerate(row))
-        for row in cells
-    )
-    return "\n".join(f"| {' | '.join(row)} |" for row in aligned)
+    lines = [[escape(str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    rule = []
+    for column, width in enumerate(widths):
+        is_text = column < text_columns
+        rule.append("-" * width if is_text else "-" * (width - 1) + ":")
+        for line in lines:
+            line[column] = line[column].ljust(width) if is_text else line[column].rjust(width)
+    lines.insert(1, rule)
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def escape(text: str) -> str:
@@ -32,25 +34,19 @@ def escape(text: str) -> str:
     return "".join(f"\\{c}" if c in "\\`*[]<>|&" else c for c in " ".join(text.splitlines()))
 
 
-def figures_table(heading: str, rows: Sequence[tuple[str, Scores]]) -> str:
-    return table(
-        [heading, "Precision", "Recall", "F1", "Gold", "Predicted"],
-        [
-            [
-                name,
-                *(percent(s[k]) for k in ("precision", "recall", "f1")),
-                s["gold"],
-                s["predicted"],
-            ]
-            for name, s in rows
-        ],
-    )
+def _figures_table(heading: str, named: Sequence[tuple[str, Scores]]) -> str:
+    rows = [
+        [name, *(percent(row[metric]) for metric in METRICS), row["gold"], row["predicted"]]
+        for name, row in named
+    ]
+    return table([heading, "Precision", "Recall", "F1", "Gold", "Predicted"], rows)
 
 
 def score_report(scores: Scores) -> str:
+    """Each type and all together, as training prints them."""
     broken = scores["ill_formed"]
     return (
-        figures_table("Type", [*scores["per_type"].items(), ("all", scores)])
+        _figures_table("Type", [*scores["per_type"].items(), ("all", scores)])
         + f"\n\nIll-formed runs, counted as no entity: {broken['predicted']} predicted, "
         f"{broken['gold']} in the gold."
     )
@@ -61,7 +57,7 @@ def analysis_report(scores: Scores) -> str:
     parts = []
     if "sets" in scores:
         named = [(each["file"], each) for each in scores["sets"]]
-        parts.append(figures_table("Set", [*named, ("total", scores)]))
+        parts.append(_figures_table("Set", [*named, ("total", scores)]))
     parts += [score_report(scores), table(["Error", "Count"], list(scores["errors"].items()))]
     labels, confusion = [*scores["per_type"], OUTSIDE], scores["confusion"]
     rows = [[gold, *(confusion.get(gold, {}).get(p, 0) for p in labels)] for gold in labels]

@@ -17,12 +17,14 @@ from transformers.utils import cached_file
 
 from ..bundled import located
 from ..errors import GujiNerError
-from ..hub.card import exported_card
+from ..hub.card import rewrite_card_for_export
 from ..hub.loading import load_pipeline
+from ..hub.saving import saving_into
 from ..hub.tokenizer import save_tokenizer
 from ..modeling import RobertaForBMESTagging
 from ..onnx_encoder import GRAPH
 from ..packed_rows import encode_packed
+from ..pipelines import BMESTaggingPipeline
 from ..system.outputs import replacing_model, require_empty
 from .quantisation import even_out, quantise
 
@@ -30,9 +32,11 @@ logger = logging.getLogger(__name__)
 
 
 class _Graph(nn.Module):
-    def __init__(self, model: Any) -> None:
+    """What is exported: the encoder for packed rows and, if there is no BiLSTM, the head."""
+
+    def __init__(self, model: RobertaForBMESTagging) -> None:
         super().__init__()
-        self.encoder = model.encoder
+        self.encoder = model.torch_encoder
         self.head = model.classifier if model.bilstm is None else nn.Identity()
 
     def forward(
@@ -42,39 +46,51 @@ class _Graph(nn.Module):
 
 
 def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
+    """Write the model `name` into `output`, as a folder that loads like any other."""
     if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
         raise GujiNerError("exporting needs the extra onnx: pip install 'guji-ner[onnx]'")
     name = located(name)
     if Path(name).resolve() == output.resolve():
         raise GujiNerError("an exported model cannot be trained, so give it a folder of its own")
     require_empty(output, overwrite)
-    ner = load_pipeline(name, "cpu")
-    model = ner.model.float()
-    if model.config.exported:
+    ner = load_pipeline(name, "cpu", dtype=torch.float32)
+    if ner.model.config.exported:
         raise GujiNerError(f"{name} is exported already; export the model that it came from")
 
-    if int8:
-        even_out(model, ner.tokenizer)
-    with replacing_model(output) as staging, tempfile.TemporaryDirectory() as scratch:
-        graph = Path(scratch, GRAPH) if int8 else staging / GRAPH
-        logger.info("tracing the encoder")
-        _trace(model, graph)
+    with replacing_model(output) as staging:
         if int8:
-            logger.info("quantising it")
-            with _exporters_silenced():
-                quantise(graph, staging / GRAPH)
-        _without_encoder(model).save_pretrained(staging)
-        save_tokenizer(ner.tokenizer, staging)
-        licences = (path.name for path in Path(name).glob("LICENSE*"))
-        for file in {"training.json", "README.md", "LICENSE", *licences}:
-            if found := cached_file(name, file, _raise_exceptions_for_missing_entries=False):
-                shutil.copyfile(found, staging / file)
-        exported_card(staging / "README.md", output, int8)
+            _write_int8_graph(ner, staging / GRAPH)
+        else:
+            _write_graph(ner.model, staging / GRAPH)
+        with saving_into(output):
+            _without_encoder(ner.model).save_pretrained(staging)
+            save_tokenizer(ner.tokenizer, staging)
+        _copy_documents(name, staging)
+        rewrite_card_for_export(staging / "README.md", output, int8)
     logger.info("saved the exported model in %s", output)
 
 
-def _trace(model: Any, path: Path) -> None:
-    model.encoder.set_attn_implementation("eager")  # sdpa is exported with a slow guard for NaN
+def _write_int8_graph(ner: BMESTaggingPipeline, path: Path) -> None:
+    even_out(ner.model, ner.tokenizer)
+    with tempfile.TemporaryDirectory() as scratch:
+        _write_graph(ner.model, Path(scratch, GRAPH))
+        logger.info("quantising it")
+        with _exporters_silenced():
+            quantise(Path(scratch, GRAPH), path)
+
+
+def _copy_documents(name: str, folder: Path) -> None:
+    """The card, the record of training and the licences, from a folder or from the Hub."""
+    licences = (path.name for path in Path(name).glob("LICENSE*"))
+    for file in {"training.json", "README.md", "LICENSE", *licences}:
+        found = cached_file(name, file, _raise_exceptions_for_missing_entries=False)
+        if found:
+            shutil.copyfile(found, folder / file)
+
+
+def _write_graph(model: RobertaForBMESTagging, path: Path) -> None:
+    logger.info("tracing the encoder")
+    model.torch_encoder.set_attn_implementation("eager")  # sdpa would get a slow guard for NaN
     inputs = {
         "input_ids": torch.zeros(2, 3, dtype=torch.long),
         "attention_mask": torch.tensor([[1, 1, 1], [1, 1, 0]]),
@@ -97,7 +113,8 @@ def _trace(model: Any, path: Path) -> None:
     program.save(path, external_data=False)
 
 
-def _without_encoder(model: Any) -> Any:
+def _without_encoder(model: RobertaForBMESTagging) -> RobertaForBMESTagging:
+    """What stays in torch: folding, the lexicon, the BiLSTM and the CRF."""
     config = copy.deepcopy(model.config)
     config.exported = True
     shell = RobertaForBMESTagging(config)

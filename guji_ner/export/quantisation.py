@@ -6,12 +6,13 @@ et al.'s SmoothQuant. That halves the error of the emissions.
 """
 
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedTokenizerBase
 
 from ..characters import CharacterIds
+from ..modeling import RobertaForBMESTagging
 
 # Which channels are large depends on the encoder and hardly on the text.
 _SAMPLE = (
@@ -23,38 +24,42 @@ _SAMPLE = (
 
 
 class _Evened(nn.Module):
-    """The same function as `linear`."""
+    """The same function as `linear`, whose input channels have reached the sizes `largest`."""
 
     def __init__(self, linear: nn.Linear, largest: Tensor) -> None:
         super().__init__()
-        scale = (largest / largest.quantile(0.75).clamp(min=1e-6)).clamp(min=1).sqrt()
+        usual = largest.quantile(0.75).clamp(min=1e-6)
+        # The square root shares an outsized channel's burden between its input and its weights.
+        scale = (largest / usual).clamp(min=1).sqrt()
         linear.weight.data = linear.weight.data * scale
-        self.linear, self.factor = linear, nn.Parameter(1 / scale)
+        self.linear = linear
+        self.factor = nn.Parameter(1 / scale)
 
     def forward(self, hidden: Tensor) -> Tensor:
         return self.linear(hidden * self.factor)
 
 
 @torch.no_grad()
-def even_out(model: Any, tokenizer: Any) -> None:
+def even_out(model: RobertaForBMESTagging, tokenizer: PreTrainedTokenizerBase) -> None:
+    """Measure the inputs of the encoder's linear layers on the sample, and rescale each layer."""
     linears = {name: m for name, m in model.encoder.named_modules() if isinstance(m, nn.Linear)}
-    inputs: dict[nn.Module, list[Tensor]] = {linear: [] for linear in linears.values()}
-    hooks = [
-        linear.register_forward_pre_hook(
-            lambda m, given: inputs[m].append(given[0][0].abs().amax(0))
-        )
-        for linear in inputs
-    ]
+    largest: dict[nn.Module, Tensor] = {m: torch.zeros(m.in_features) for m in linears.values()}
+
+    def measure(linear: nn.Module, inputs: tuple[Tensor]) -> None:
+        largest[linear] = largest[linear].maximum(inputs[0].abs().amax((0, 1)))
+
+    hooks = [linear.register_forward_pre_hook(measure) for linear in linears.values()]
     for text in _SAMPLE:
         ids = torch.tensor([CharacterIds(tokenizer).encode(text[: model.config.window])])
         model.emit(ids, torch.ones_like(ids))
     for hook in hooks:
         hook.remove()
     for name, linear in linears.items():
-        model.encoder.set_submodule(name, _Evened(linear, torch.stack(inputs[linear]).amax(0)))
+        model.encoder.set_submodule(name, _Evened(linear, largest[linear]))
 
 
 def quantise(source: Path, target: Path) -> None:
+    """Every matrix product of the graph but the head's, which is small and decides the tags."""
     import onnx
     from onnxruntime.quantization import quantize_dynamic
 

@@ -10,17 +10,16 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..configuration import RobertaForBMESTaggingConfig
 from ..evaluation.report import escape, percent, score_report, table
-from ..evaluation.scores import Scores
+from ..evaluation.scores import METRICS, Scores
 from ..pipeline_registration import TASK
 
 # Never taken from the corpus, whose licence may forbid publishing it.
 EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
-_METRICS = ("precision", "recall", "f1")
 _SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingRecord:
     """What a run did. It is saved beside the card as training.json."""
 
     backbone: str
@@ -36,8 +35,9 @@ class Training:
 
 
 def build_card(
-    config: RobertaForBMESTaggingConfig, training: Training, folder: Path, license: str
+    config: RobertaForBMESTaggingConfig, training: TrainingRecord, folder: Path, license: str
 ) -> ModelCard:
+    """card.md.jinja, filled in, under the metadata by which the Hub lists a model."""
     name = folder.resolve().name
     results = [
         EvalResult(
@@ -49,7 +49,7 @@ def build_card(
             metric_type=metric,
             metric_value=training.scores[metric],
         )
-        for metric in _METRICS
+        for metric in METRICS
         if training.scores
     ]
     metadata = ModelCardData(
@@ -60,7 +60,7 @@ def build_card(
         # The Hub accepts only its own repositories here.
         base_model=None if training.backbone_is_local else training.backbone,
         tags=["guji-ner", "named-entity-recognition", "classical-chinese"],
-        metrics=list(_METRICS),
+        metrics=list(METRICS),
         model_name=name,
         eval_results=results or None,
         widget=[{"text": text} for text in EXAMPLES],
@@ -76,20 +76,20 @@ def build_card(
         location=json.dumps(folder.as_posix(), ensure_ascii=False),
         example=EXAMPLES[0],
         report=training.scores and score_report(training.scores),
-        comparison=training.teacher and comparison(training),
+        comparison=training.teacher and student_beside_teacher(training),
         settings=table(["Setting", "Value"], settings, text_columns=2),
     )
 
 
-def comparison(training: Training) -> str:
-    """A student beside its teacher. Without gold labels, the student's scores are its agreement."""
+def student_beside_teacher(training: TrainingRecord) -> str:
+    """As a table. Without gold labels, the student's scores are its agreement."""
     sides = {
         "Student": {**training.settings, "scores": training.scores},
         "Teacher": training.teacher or {},
     }
     rows = [
         [name, side["layers"], side["width"]]
-        + [percent(side["scores"][metric]) if side["scores"] else "" for metric in _METRICS]
+        + [percent(side["scores"][metric]) if side["scores"] else "" for metric in METRICS]
         for name, side in sides.items()
     ]
     scored = f"\n\nScored on {escape(training.data['dev'])}." if training.scores else ""
@@ -97,10 +97,11 @@ def comparison(training: Training) -> str:
 
 
 def point_snippet_at(card: str, repo_id: str) -> str:
+    """Make the card's example load this repository or folder."""
     return _SNIPPET_MODEL.sub(lambda _: json.dumps(repo_id, ensure_ascii=False), card)
 
 
-def exported_card(path: Path, folder: Path, int8: bool) -> None:
+def rewrite_card_for_export(path: Path, folder: Path, int8: bool) -> None:
     """Turn the card at `path`, if there is one, into that of its model's exported copy."""
     card = ModelCard.load(path) if path.exists() else ModelCard(f"# {escape(folder.name)}\n")
     notice = (
@@ -109,7 +110,9 @@ def exported_card(path: Path, folder: Path, int8: bool) -> None:
         "Any scores below were measured before the export."
     )
     if int8:
-        card.data["eval_results"] = None
-    text = re.sub("(?m)^# .*\n", lambda title: f"{title[0]}\n{notice}\n", card.text, count=1)
-    card.text = point_snippet_at(text if notice in text else f"{notice}\n{text}", folder.as_posix())
+        card.data["eval_results"] = None  # the Hub would list them as this copy's
+    title = re.search("(?m)^# .*\n", card.text)
+    after_title = title.end() if title else 0
+    text = f"{card.text[:after_title]}\n{notice}\n{card.text[after_title:]}"
+    card.text = point_snippet_at(text, folder.as_posix())
     card.save(path)

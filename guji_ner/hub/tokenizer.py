@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
 from ..characters import SKIPPED
 from ..errors import GujiNerError
@@ -32,20 +32,21 @@ def character_tokenizer(backbone: str | os.PathLike[str], **where: Any) -> PreTr
 
 
 def pruned_tokenizer(
-    original: Any, characters: Sequence[str], most: int
+    original: PreTrainedTokenizerBase, characters: Sequence[str], max_length: int
 ) -> PreTrainedTokenizerFast:
     """The same special tokens and treatment of case, with only these characters."""
-    special = filter(None, (getattr(original, role) for role in _ROLES))
-    tokens = dict.fromkeys((*special, *characters))
-    return _one_id_each(original, {token: n for n, token in enumerate(tokens)}, most)
+    tokens = dict.fromkeys((*_special_tokens(original).values(), *characters))
+    return _one_id_each(original, {token: n for n, token in enumerate(tokens)}, max_length)
 
 
-def _one_id_each(original: Any, vocabulary: dict[str, int], most: int) -> PreTrainedTokenizerFast:
-    special = {role: token for role in _ROLES if (token := getattr(original, role))}
+def _one_id_each(
+    original: PreTrainedTokenizerBase, vocabulary: dict[str, int], max_length: int
+) -> PreTrainedTokenizerFast:
+    special = _special_tokens(original)
     first, last = special["cls_token"], special["sep_token"]
 
     steps: list[normalizers.Normalizer] = [normalizers.Replace(Regex(SKIPPED.pattern), "")]
-    if original.tokenize("A") == ["a"] or _lowers(original):
+    if _lowers_case(original):
         # İ alone would become two characters.
         steps += [normalizers.Replace("İ", "I"), normalizers.Lowercase()]
     backend = Tokenizer(models.WordLevel(vocabulary, unk_token=special["unk_token"]))
@@ -58,15 +59,21 @@ def _one_id_each(original: Any, vocabulary: dict[str, int], most: int) -> PreTra
     backend.decoder = decoders.Fuse()
     return PreTrainedTokenizerFast(
         tokenizer_object=backend,
-        model_max_length=most,
+        model_max_length=max_length,
         model_input_names=["input_ids", "attention_mask"],
         split_special_tokens=True,
         **special,
     )
 
 
-def _lowers(tokenizer: Any) -> bool:
-    """Even if its vocabulary has no Latin letter to show it."""
+def _special_tokens(tokenizer: PreTrainedTokenizerBase) -> dict[str, str]:
+    return {role: getattr(tokenizer, role) for role in _ROLES if getattr(tokenizer, role)}
+
+
+def _lowers_case(tokenizer: PreTrainedTokenizerBase) -> bool:
+    if tokenizer.tokenize("A") == ["a"]:
+        return True
+    # Its vocabulary may have no Latin letter to show it.
     normalizer = tokenizer.is_fast and tokenizer.backend_tokenizer.normalizer
     return bool(normalizer) and normalizer.normalize_str("A") == "a"
 
@@ -75,8 +82,10 @@ def count_characters(tokenizer: PreTrainedTokenizerFast, text: str) -> Counter[s
     """As the tokenizer would look them up: in lower case, if it lowers."""
     counts: Counter[str] = Counter()
     normalizer = tokenizer.backend_tokenizer.normalizer
-    for character, count in Counter(text.encode(errors="ignore").decode()).items():
-        if looked_up := normalizer.normalize_str(character):
+    without_surrogates = text.encode(errors="ignore").decode()  # the normalizer would refuse them
+    for character, count in Counter(without_surrogates).items():
+        looked_up = normalizer.normalize_str(character)
+        if looked_up:
             counts[looked_up] += count
     return counts
 

@@ -1,1 +1,5 @@
-"""The papers' experiments: their grids, run cell by cell, and the reports on them."""
+"""The papers' experiments, rerun.
+
+A grid (grids.py) varies a few factors, and a cell is one value of each. run.py trains and scores
+the cells, results.py keeps a row for each, and the rest turns those into a report.
+"""

@@ -20,6 +20,8 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """One paper's experiment: every combination of its factors' values is a cell."""
+
     name: str
     paper: str
     recipe: str
@@ -32,19 +34,25 @@ class Grid:
         return list(product(*self.factors.values()))
 
     def levels(self, cell: Cell) -> dict[str, Any]:
+        """The cell's value of each factor, by name."""
         return dict(zip(self.factors, cell, strict=True))
 
     def matching(self, levels: Mapping[str, Any]) -> list[Cell]:
+        """The cells that have these values, whatever their others."""
         return [cell for cell in self.cells if levels.items() <= self.levels(cell).items()]
 
     def label(self, cell: Cell) -> str:
-        parts = (_LABELS.get(f, value) for f, value in self.levels(cell).items() if value)
+        """Such as "CRF + LC": a factor that is on by its name, and a choice by its value."""
+        levels = self.levels(cell).items()
+        parts = (_LABELS.get(factor, value) for factor, value in levels if value)
         return " + ".join(parts) or "plain"
 
 
+# LC is Hua and Xu's logits-constrained decoding, which is "greedy" here.
 _LABELS = {"bilstm": "BiLSTM", "crf": "CRF", "lc": "LC"}
 _PLAIN = {"bilstm": False, "crf": False, "lc": False}
-_LC, _CRF = _PLAIN | {"lc": True}, _PLAIN | {"crf": True}
+_LC = _PLAIN | {"lc": True}
+_CRF = _PLAIN | {"crf": True}
 _BOTH = _CRF | {"lc": True}
 _SETS = ("A", "B", "C")
 

@@ -13,12 +13,15 @@ from .statistics import Estimate, bootstrap, mean
 
 @dataclass(frozen=True)
 class Outcome:
+    """One dataset's rows. A cell has one for each seed."""
+
     grid: Grid
     dataset: str
     rows: dict[Cell, list[Row]]  # the cells that have been run, in the grid's order
 
     @property
     def setup(self) -> dict[str, Any]:
+        """The settings and data, which all its rows share."""
         return next(iter(self.rows.values()))[0]["setup"]
 
     @cached_property
@@ -33,11 +36,13 @@ class Outcome:
         return mean([self.f1[cell] for cell in cells]) if set(cells) <= set(self.rows) else None
 
     def paper_f1(self, cells: Sequence[Cell]) -> float | None:
+        """Their mean in the paper, from 0 to 1. None for a dataset that it does not have."""
         figures = self.grid.published.get(self.dataset)
         return fmean(figures[self.grid.cells.index(c)] for c in cells) / 100 if figures else None
 
 
 def outcomes(grid: Grid, rows: Sequence[Row]) -> list[Outcome]:
+    """One for each dataset. Of rows that repeat a cell and seed, the last counts."""
     found: dict[str, dict[Cell, dict[int, Row]]] = {}
     for row in rows:
         found.setdefault(row["dataset"], {}).setdefault(cell_of(grid, row), {})[row["seed"]] = row

@@ -10,6 +10,7 @@ from .outcome import Outcome
 
 
 def save_plot(grid: Grid, outcomes: Sequence[Outcome], path: Path) -> None:
+    """A line for each cell: our F1 with its interval, and the paper's."""
     figure = Figure(figsize=(2 + 3 * len(outcomes), 4), layout="constrained")
     (panels,) = figure.subplots(1, len(outcomes), sharey=True, squeeze=False)
     for panel, outcome in zip(panels, outcomes, strict=True):
@@ -18,7 +19,8 @@ def save_plot(grid: Grid, outcomes: Sequence[Outcome], path: Path) -> None:
         panel.hlines(rows, [100 * x for x in low], [100 * x for x in high], color="C0")
         ours = [100 * f1.value for f1 in outcome.f1.values()]
         panel.plot(ours, rows, "o", color="C0", label="ours, with 95% interval")
-        if published := grid.published.get(outcome.dataset):
+        if outcome.dataset in grid.published:
+            published = grid.published[outcome.dataset]
             panel.plot(published, range(len(published)), "x", color="C1", label=grid.paper)
         panel.set_title(outcome.dataset, parse_math=False)
         panel.set_xlabel("F1, %")

@@ -20,6 +20,7 @@ The paper's figures come from another backbone and split: compare differences, n
 
 
 def markdown(grid: Grid, outcomes: Sequence[Outcome]) -> str:
+    """The method, a table for each dataset, the paper's claims, and how its rule Γ chose."""
     parts = [f"# The {grid.name} grid of {grid.paper}", _METHOD]
     parts.append(f"![F1 of each cell, ours and the paper's]({grid.name}.png)")
     for outcome in outcomes:
@@ -33,7 +34,8 @@ def markdown(grid: Grid, outcomes: Sequence[Outcome]) -> str:
             "A claim is held if the interval of its gain is above 0, and not held if it is below."
         )
         parts += ["## Claims", rule, table(header, claims, text_columns=3)]
-    if grid is ABLATION and (choices := [row for o in outcomes for row in _selection(o)]):
+    choices = [row for o in outcomes for row in _selection(o)] if grid is ABLATION else []
+    if choices:
         header = ["Dataset", "Γ chooses", "Because", "Best cell", "F1 lost", "95% interval"]
         caveat = "The best cell is picked on the same dev data, which overstates the loss."
         parts += [
@@ -59,6 +61,7 @@ def _setup(outcome: Outcome) -> str:
 
 
 def _bf16(outcome: Outcome) -> str:
+    """A clause on the precision of training, unless all of it was in fp32."""
     used = {cell: [row["setup"].get("bf16") for row in rows] for cell, rows in outcome.rows.items()}
     if all(map(all, used.values())):
         return ", in bf16"
@@ -67,6 +70,7 @@ def _bf16(outcome: Outcome) -> str:
 
 
 def _cells(outcome: Outcome) -> str:
+    """Each cell's figures, and its gain over the first."""
     reference = next(iter(outcome.rows))
     rows = []
     for cell, f1 in outcome.f1.items():
@@ -99,16 +103,21 @@ def _claims(outcome: Outcome) -> Iterator[list[str]]:
 
 def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
     """Datasets that differ only in their training data, as the hybrid set does from B."""
-    data = {*"train sentences gamma keep_types drop_types rename_types".split(), *PRECISIONS}
+    may_differ = {"train", "sentences", "gamma", "keep_types", "drop_types", "rename_types"}
+
+    def shared(outcome: Outcome) -> dict[str, object]:
+        return {key: outcome.setup[key] for key in outcome.setup.keys() - may_differ - PRECISIONS}
+
     for more, less in permutations(outcomes, 2):
-        first, second = ({k: v for k, v in o.setup.items() if k not in data} for o in (more, less))
         cells = [cell for cell in more.rows if cell in less.rows]
-        if cells and first == second and more.setup["sentences"] > less.setup["sentences"]:
+        has_more = more.setup["sentences"] > less.setup["sentences"]
+        if cells and has_more and shared(more) == shared(less):
             both = f"{more.dataset} against {less.dataset}"
             yield from _claim("More data helps", both, (more, cells), (less, cells))
 
 
 def _claim(statement: str, dataset: str, *sides: tuple[Outcome, list[Cell]]) -> Iterator[list[str]]:
+    """One row, or none until all the cells of both sides have been run."""
     better, worse = (outcome.mean_f1(cells) for outcome, cells in sides)
     if better and worse:
         gain = better.minus(worse)
@@ -118,6 +127,7 @@ def _claim(statement: str, dataset: str, *sides: tuple[Outcome, list[Cell]]) -> 
 
 
 def _selection(outcome: Outcome) -> Iterator[list[str]]:
+    """The cell that Γ chooses against the best one. No row until all that it could choose ran."""
     grid, gamma = outcome.grid, outcome.setup["gamma"]
     (choice,) = grid.matching({"bilstm": False, "crf": gamma["head"] == "crf", "lc": True})
     if outcome.mean_f1(grid.matching({"bilstm": False})):

@@ -24,8 +24,10 @@ def cell_of(grid: Grid, row: Row) -> Cell:
 
 
 def read_rows(path: Path) -> list[Row]:
+    """Empty if there is no file yet."""
     rows = []
-    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else (), 1):
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
@@ -43,7 +45,9 @@ def append_rows(path: Path, rows: Sequence[Row]) -> None:
     """In one write, so that studies of several datasets can share the file."""
     versioned = ({**row, "format_version": FORMAT_VERSION} for row in rows)
     lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in versioned)
-    unended = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
+    text = "".join(lines)
+    if path.exists() and path.read_bytes()[-1:] not in (b"", b"\n"):  # as an editor may leave it
+        text = "\n" + text
     with path.open("ab", buffering=0) as file:
-        file.write(b"\n" * unended + "".join(lines).encode())
+        file.write(text.encode())
         os.fsync(file.fileno())

@@ -20,15 +20,14 @@ from ..documents.tagging import tag_documents
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.report import percent
-from ..evaluation.scores import figures, score
+from ..evaluation.scores import METRICS, figures, score
 from ..formats.conll import with_inside
 from ..hub.loading import load_pipeline
 from ..system.processes import require_one
-from ..training.arguments import METRICS
 from ..training.data import cut
+from ..training.fine_tuning import fit
 from ..training.folder import RunFolder
 from ..training.plan import Plan, digest
-from ..training.run import fit
 from .grids import Cell, Grid, settings_of
 from .results import PRECISIONS, Row, append_rows, cell_of, read_rows, results_path
 
@@ -50,26 +49,14 @@ def chosen_cells(grid: Grid, overrides: Mapping[str, Any]) -> list[Cell]:
 def run_study(
     grid: Grid, cells: Sequence[Cell], plan: Plan, dataset: str, seeds: Sequence[int], folder: Path
 ) -> None:
-    if not plan.dev:
-        raise GujiNerError("a study needs --dev, or a --dev-fraction above 0")
-    if plan.settings.loss != "plain":
-        raise GujiNerError("a study needs the plain loss, which alone suits every decoding")
-    require_one("a study", "; give each GPU a dataset of its own")
-    if plan.settings.context:
-        raise GujiNerError("a study scores sentence by sentence, so it cannot use --context")
-    if any(marked_types(document) is not None for document in plan.dev):
-        raise GujiNerError("a study's dev data must mark every type")
+    """Append a row to the results for each seed and cell that has none for this `dataset`."""
+    _check_plan(plan)
     rule = plan.settings.sentence_ends, plan.settings.closing_marks
     dev = [sentence for document in plan.dev for sentence in cut(document, *rule)]
-    setup, path = _setup(grid, plan, dev), results_path(folder, grid)
+    setup = _setup(grid, plan, dev)
+    path = results_path(folder, grid)
     earlier = [row for row in read_rows(path) if row["dataset"] == dataset]
-    for other in (row["setup"] for row in earlier):
-        compared = (other | setup).keys() - PRECISIONS
-        if changed := sorted(key for key in compared if other.get(key) != setup.get(key)):
-            raise GujiNerError(
-                f"{path} has results for {dataset} with other {', '.join(changed)}; "
-                "choose another --dataset or --output"
-            )
+    _require_same_setup(earlier, setup, path)
 
     done = {(row["seed"], cell_of(grid, row)) for row in earlier}
     wanted = list(product(dict.fromkeys(seeds), cells))
@@ -87,12 +74,36 @@ def run_study(
             decoding = settings_of(grid.levels(cell))["decoding"]
             predicted = list(tag_documents(dev, ner.tagger(decoding=decoding)))
             row = {"dataset": dataset, **grid.levels(cell), "seed": seed}
-            row |= measure(dev, predicted, constrained, plan.sentences) | {"setup": setup}
+            row |= measure(dev, predicted, constrained, plan.windows) | {"setup": setup}
             append_rows(path, [row])
             logger.info("%s: %s has F1 %s", dataset, grid.label(cell), percent(row["f1"]))
         shutil.rmtree(work)
         with suppress(OSError):  # another study may be at work there
             work.parent.rmdir()
+
+
+def _check_plan(plan: Plan) -> None:
+    if not plan.dev:
+        raise GujiNerError("a study needs --dev, or a --dev-fraction above 0")
+    if plan.settings.loss != "plain":
+        raise GujiNerError("a study needs the plain loss, which alone suits every decoding")
+    require_one("a study", "; give each GPU a dataset of its own")
+    if plan.settings.context:
+        raise GujiNerError("a study scores sentence by sentence, so it cannot use --context")
+    if any(marked_types(document) is not None for document in plan.dev):
+        raise GujiNerError("a study's dev data must mark every type")
+
+
+def _require_same_setup(earlier: Sequence[Row], setup: dict[str, Any], path: Path) -> None:
+    """Cells can be compared only if nothing else differs between them."""
+    for row in earlier:
+        compared = (row["setup"] | setup).keys() - PRECISIONS
+        changed = sorted(key for key in compared if row["setup"].get(key) != setup.get(key))
+        if changed:
+            raise GujiNerError(
+                f"{path} has results for {row['dataset']} with other {', '.join(changed)}; "
+                "choose another --dataset or --output"
+            )
 
 
 def _training(grid: Grid, cell: Cell) -> dict[str, Any]:
@@ -119,10 +130,10 @@ def _setup(grid: Grid, plan: Plan, dev: Sequence[Document]) -> dict[str, Any]:
     return {
         "backbone": plan.backbone_name(),
         **{name: value for name, value in plan.described().items() if name not in varied},
-        "train": digest(plan.sentences),
+        "train": digest(plan.windows),
         "dev": digest(dev),
         "dev_name": plan.dev_name,
-        "sentences": len(plan.sentences),
+        "sentences": len(plan.windows),
         "gamma": {"head": head, "reason": reason},
     }
 

@@ -21,6 +21,7 @@ class Estimate(NamedTuple):
         return Estimate(self.value - other.value, self.draws - other.draws)
 
     def interval(self) -> tuple[float, float]:
+        """The middle 95% of the draws."""
         low, high = np.percentile(self.draws, (2.5, 97.5))
         return float(low), float(high)
 
@@ -32,7 +33,9 @@ class Estimate(NamedTuple):
     def verdict(self) -> str:
         """On the claim that the figure is above 0."""
         low, high = self.interval()
-        return "held" if low > 0 else "not held" if high < 0 else "within noise"
+        if low > 0:
+            return "held"
+        return "not held" if high < 0 else "within noise"
 
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:

@@ -10,9 +10,9 @@ import torch
 from transformers import TrainingArguments
 
 from ..errors import GujiNerError, as_user_error
+from ..evaluation.scores import METRICS
 from ..system.processes import require_all
 
-METRICS = ("precision", "recall", "f1")
 _REFUSED = {
     "label_smoothing_factor": "it bypasses the model's loss, so the CRF would never train",
     "push_to_hub": "it uploads pickled checkpoints; use push_to_hub.py on the finished folder",
@@ -22,15 +22,8 @@ _REFUSED = {
 
 
 def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -> TrainingArguments:
-    if unknown := sorted(set(chosen) - {field.name for field in fields(TrainingArguments)}):
-        raise GujiNerError(f"unknown settings: {', '.join(unknown)}")
-    for name, reason in _REFUSED.items():
-        if chosen.get(name):
-            raise GujiNerError(f"{name} cannot be used: {reason}")
-    metric = chosen.get("metric_for_best_model", "f1")
-    if metric.removeprefix("eval_") not in METRICS:
-        raise GujiNerError(f"metric_for_best_model must be one of {', '.join(METRICS)}")
-
+    """Our defaults, under what was `chosen`, under what the run itself must decide."""
+    _check_choices(chosen)
     # Left unset on a machine with no accelerator, two processes train two separate models.
     use_cpu = chosen.get("use_cpu", not torch.accelerator.is_available())
     values: dict[str, Any] = {
@@ -46,7 +39,7 @@ def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -
         **chosen,
         **mixed_precision(chosen, cuda=not use_cpu and torch.cuda.is_available()),
         "output_dir": str(output),
-        "metric_for_best_model": metric if has_dev else None,
+        "metric_for_best_model": chosen.get("metric_for_best_model", "f1") if has_dev else None,
         "remove_unused_columns": False,
         # The run loads the best checkpoint itself, which frees saving from evaluation's schedule.
         "load_best_model_at_end": False,
@@ -55,6 +48,24 @@ def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -
         values["eval_strategy"] = "no"
     with as_user_error("bad training arguments"):
         arguments = TrainingArguments(**values)
+    _check_ranges(arguments)
+    require_all(arguments.world_size)
+    return arguments
+
+
+def _check_choices(chosen: Mapping[str, Any]) -> None:
+    unknown = sorted(set(chosen) - {field.name for field in fields(TrainingArguments)})
+    if unknown:
+        raise GujiNerError(f"unknown settings: {', '.join(unknown)}")
+    for name, reason in _REFUSED.items():
+        if chosen.get(name):
+            raise GujiNerError(f"{name} cannot be used: {reason}")
+    if chosen.get("metric_for_best_model", "f1").removeprefix("eval_") not in METRICS:
+        raise GujiNerError(f"metric_for_best_model must be one of {', '.join(METRICS)}")
+
+
+def _check_ranges(arguments: TrainingArguments) -> None:
+    """TrainingArguments lets these through, to fail obscurely later or to train nothing."""
     for name in ("per_device_train_batch_size", "gradient_accumulation_steps"):
         if getattr(arguments, name) < 1:
             raise GujiNerError(f"{name} must be at least 1")
@@ -62,8 +73,6 @@ def training_arguments(chosen: Mapping[str, Any], output: Path, has_dev: bool) -
         raise GujiNerError("num_train_epochs must be more than 0")
     if not arguments.learning_rate >= 0:
         raise GujiNerError("learning_rate must not be negative")
-    require_all(arguments.world_size)
-    return arguments
 
 
 def keeps_checkpoints(chosen: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""Sentences as tensors, in an order that depends only on the seed and the epoch."""
+"""Windows of labelled text as rows of ids, in an order that depends only on seed and epoch."""
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,44 +11,55 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset, Sampler
 
 from ..characters import CharacterIds, position_starts, visible
+from ..configuration import RobertaForBMESTaggingConfig
 from ..documents.document import Document, covered, tag_sequence
 from ..documents.marking import marked_types
 from ..documents.punctuation import unpunctuated
 from ..tags import IGNORED
 
 FILLER = -1
-"""The index of an empty sentence, which holds a place in a batch and adds no loss."""
+"""The index of an empty row, which holds a place in a batch and adds no loss."""
 
 _BATCHES_SORTED_TOGETHER = 50
-_RUN_ON = 3  # sentences
+_MOST_RUN_TOGETHER = 3  # windows
 
-Example = dict[str, list[int]]
+Example = dict[str, Any]
+"""The model's inputs for one text."""
 
 
 class Examples(Dataset[Example]):
-    """The rows are the sentences, then each without its punctuation if need be, then the filler.
+    """N windows, each of which an epoch reads once, with or without its punctuation.
 
-    Without punctuation a sentence runs on into the next few, as it would in such an edition.
+    Rows 0 to N - 1 are the windows. If punctuation is dropped, row N + i is window i without it,
+    run together with the next few as it would be in such an edition. The last row is the filler.
     """
 
     def __init__(
-        self, sentences: Sequence[Document], ids: CharacterIds, config: Any, drop_punctuation: float
+        self,
+        windows: Sequence[Document],
+        ids: CharacterIds,
+        config: RobertaForBMESTaggingConfig,
+        drop_punctuation: float,
     ) -> None:
+        self.size = len(windows)
+        self.drop_punctuation = drop_punctuation
         self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
-        self.size, self.drop_punctuation = len(sentences), drop_punctuation
-        bare = map(unpunctuated, sentences if drop_punctuation else ())
-        documents = [*sentences, *bare, Document("")]
-        self.rows = [_encode(document, ids, config.label2id) for document in documents]
-        types = config.entity_types
-        marked = [types if (own := marked_types(d)) is None else own for d in documents]
-        self.partial = not all(set(types) <= set(own) for own in marked)
-        if self.partial:
+        self.has_unmarked_types = not all(all(_marks(w, config.entity_types)) for w in windows)
+        if self.has_unmarked_types:
             self.padding["marked_types"] = True
-            for row, own in zip(self.rows, marked, strict=True):
-                row["marked_types"] = [label in own for label in types]
-        alone = self.rows[self.size : -1]
-        self.runs = [_run_on(alone, first, config.window) for first in range(len(alone))]
-        self.rows[self.size : -1] = [_joined(alone[run]) for run in self.runs]
+        tag_ids = config.tag_ids
+
+        def encode(window: Document) -> Example:
+            row = _encode(window, ids, tag_ids)
+            if self.has_unmarked_types:
+                row["marked_types"] = _marks(window, config.entity_types)
+            return row
+
+        bare = [encode(unpunctuated(window)) for window in windows] if drop_punctuation else []
+        self.run_together = [_run_together(bare, i, config.window) for i in range(len(bare))]
+        self.rows = [encode(window) for window in windows]
+        self.rows += [_joined(bare[taken]) for taken in self.run_together]
+        self.rows.append(encode(Document("")))
 
     def __len__(self) -> int:
         return self.size
@@ -57,36 +68,44 @@ class Examples(Dataset[Example]):
         return self.rows[index]
 
     def __getitems__(self, indices: list[int]) -> list[Example]:
+        """A DataLoader's batch. Fillers are left out, unless it would then be empty."""
         return [self[index] for index in indices if index != FILLER] or [self[FILLER]]
 
     def draw(self, seed: int, epoch: int) -> Iterator[list[int]]:
-        """Rows that hold each sentence once. A row has a filler for each one that it runs into,
-        so that every epoch has the same number of steps.
+        """This epoch's rows, each followed by a filler for every further window that it takes in.
+
+        The fillers give every epoch the same number of steps.
         """
         generator = random.Random(f"rows/{seed}/{epoch}")
         first = 0
         while first < self.size:
             if generator.random() < self.drop_punctuation:
-                row, stop = self.size + first, self.runs[first].stop
+                row, stop = self.size + first, self.run_together[first].stop
             else:
                 row, stop = first, first + 1
-            yield [row, *[FILLER] * (stop - first - 1)]
+            yield [row] + [FILLER] * (stop - first - 1)
             first = stop
 
     def collate(self, batch: list[Example]) -> dict[str, Tensor]:
-        return {
-            key: pad_sequence([torch.tensor(row[key]) for row in batch], True, value)
-            for key, value in self.padding.items()
-        }
+        tensors = {}
+        for key, padding in self.padding.items():
+            rows = [torch.tensor(row[key]) for row in batch]
+            tensors[key] = pad_sequence(rows, batch_first=True, padding_value=padding)
+        return tensors
 
 
-def _encode(sentence: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -> Example:
-    starts = position_starts(sentence.text)
-    labels = [tag_ids.get(tag, IGNORED) for tag in tag_sequence(sentence, starts)]
-    for run in sentence.broken:  # what the labeller meant is unknown, so it is not taught as O
+def _marks(window: Document, types: Sequence[str]) -> list[bool]:
+    marked = marked_types(window)
+    return [marked is None or label in marked for label in types]
+
+
+def _encode(window: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -> Example:
+    starts = position_starts(window.text)
+    labels = [tag_ids.get(tag, IGNORED) for tag in tag_sequence(window, starts)]
+    for run in window.broken:  # what the labeller meant is unknown, so it is not taught as O
         for at in range(*covered(starts, run)):
             labels[at] = IGNORED
-    input_ids = ids.encode(visible(sentence.text))
+    input_ids = ids.encode(visible(window.text))
     return {
         "input_ids": input_ids,
         "attention_mask": [1] * len(input_ids),
@@ -94,10 +113,12 @@ def _encode(sentence: Document, ids: CharacterIds, tag_ids: Mapping[str, int]) -
     }
 
 
-def _run_on(rows: Sequence[Example], first: int, window: int) -> slice:
-    stop, room = first + 1, window - len(rows[first]["labels"][1:-1])
-    for row in rows[stop : first + _RUN_ON]:
-        room -= len(row["labels"][1:-1])
+def _run_together(rows: Sequence[Example], first: int, room: int) -> slice:
+    """The row `first`, and those after it that fit in `room` and mark the same types."""
+    room -= len(rows[first]["labels"]) - 2
+    stop = first + 1
+    for row in rows[stop : first + _MOST_RUN_TOGETHER]:
+        room -= len(row["labels"]) - 2
         if room < 0 or row.get("marked_types") != rows[first].get("marked_types"):
             break
         stop += 1
@@ -108,12 +129,15 @@ def _joined(rows: Sequence[Example]) -> Example:
     whole = dict(rows[0])
     for row in rows[1:]:
         for key in ("input_ids", "attention_mask", "labels"):
-            whole[key] = whole[key][:-1] + row[key][1:]
+            whole[key] = whole[key][:-1] + row[key][1:]  # without the [SEP] and [CLS] between
     return whole
 
 
 class LengthSampler(Sampler[int]):
-    """Sentences of like length, `per_update` at a time, however devices and steps share them."""
+    """Rows of like length, `per_update` at a time, however devices and steps share them.
+
+    transformers' own grouping by length cannot be resumed exactly.
+    """
 
     def __init__(
         self,
@@ -123,8 +147,11 @@ class LengthSampler(Sampler[int]):
         seed: int,
         epoch: Callable[[], int],
     ) -> None:
-        self.examples, self.per_update, self.seed, self.epoch = examples, per_update, seed, epoch
-        # Without fillers, accelerate evens out the last batch by repeating real sentences.
+        self.examples = examples
+        self.per_update = per_update
+        self.seed = seed
+        self.epoch = epoch
+        # Without fillers, accelerate evens out the last batch by repeating real rows.
         self.fillers = -len(examples) % multiple_of
 
     def __len__(self) -> int:
@@ -134,17 +161,21 @@ class LengthSampler(Sampler[int]):
         generator = random.Random(f"{self.seed}/{self.epoch()}")
         drawn = list(self.examples.draw(self.seed, self.epoch()))
         generator.shuffle(drawn)
+        # A filler takes its row's length, so that sorting keeps it in the batch that it lightens.
         order = [
-            (len(self.examples[indices[0]]["input_ids"]), index)
-            for indices in drawn
-            for index in indices
+            (len(self.examples[row]["input_ids"]), index)
+            for row, *fillers in drawn
+            for index in (row, *fillers)
         ]
+
         size = self.per_update
-        remainder, order = order[: len(order) % size], order[len(order) % size :]
+        pool_size = size * _BATCHES_SORTED_TOGETHER
+        left_over = len(order) % size  # these make the one short batch, which must come last
         batches = []
-        for start in range(0, len(order), pool_size := size * _BATCHES_SORTED_TOGETHER):
+        for start in range(left_over, len(order), pool_size):
             pool = sorted(order[start : start + pool_size], key=itemgetter(0))
             batches += [pool[at : at + size] for at in range(0, len(pool), size)]
         generator.shuffle(batches)
-        yield from (index for batch in [*batches, remainder] for _, index in batch)
+        batches.append(order[:left_over])
+        yield from (index for batch in batches for _, index in batch)
         yield from [FILLER] * self.fillers

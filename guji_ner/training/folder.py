@@ -18,28 +18,28 @@ class RunFolder:
     """While a run is unfinished, a marker in its folder says what it was asked to do."""
 
     def __init__(self, path: Path, overwrite: bool) -> None:
-        self.path, self.overwrite, self._marker = path, overwrite, path / _MARKER
-        require_empty(path, overwrite=True)
+        require_empty(path, overwrite=True)  # for now, only that it is no file
+        self.path = path
+        self.overwrite = overwrite
+        self._marker = path / _MARKER
 
-    def continues(self, request: dict[str, Any]) -> bool:
+    def holds_unfinished(self, request: dict[str, Any]) -> bool:
         """Whether an unfinished run of this very request is here. Other content is refused."""
-        if self._marker.exists():
-            earlier = json.loads(self._marker.read_text("utf-8"))
-            changed = sorted(
-                key for key in earlier | request if earlier.get(key) != request.get(key)
-            )
-            if not changed:
-                return True
-            if (self._checkpoints() or (self.path / "config.json").exists()) and not self.overwrite:
-                raise GujiNerError(
-                    f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat "
-                    "its command to resume it, or pass --overwrite to start again"
-                )
-        else:
+        if not self._marker.exists():
             require_empty(self.path, self.overwrite)
-        return False
+            return False
+        earlier = json.loads(self._marker.read_text("utf-8"))
+        changed = sorted(key for key in earlier | request if earlier.get(key) != request.get(key))
+        has_work = self._checkpoints() or (self.path / "config.json").exists()
+        if changed and has_work and not self.overwrite:
+            raise GujiNerError(
+                f"{self.path} holds an unfinished run with other {', '.join(changed)}; repeat "
+                "its command to resume it, or pass --overwrite to start again"
+            )
+        return not changed
 
     def claim(self, request: dict[str, Any], keep_checkpoints: bool) -> None:
+        """Mark the folder as this request's. Another run's checkpoints must not be resumed."""
         if not keep_checkpoints:
             self._remove_checkpoints()
         with output_file(self._marker, overwrite=True) as stream:
@@ -58,6 +58,7 @@ class RunFolder:
 
     @contextmanager
     def finishing(self, keep_checkpoints: bool) -> Iterator[Path]:
+        """A place to write the model. Until that has succeeded, the run can still be resumed."""
         with replacing_model(self.path) as staging:
             yield staging
         self._marker.unlink()

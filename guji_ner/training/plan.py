@@ -14,8 +14,8 @@ from ..documents.marking import Declared, declare, marked_types
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.scores import running_spans
-from .data import cut_by_rule, hold_out, read_corpora, source_names
-from .settings import Settings, choose_head, resolve
+from .data import Corpus, cut_by_rule, hold_out, read_corpora, source_names
+from .settings import Settings, apply_recipe, choose_head
 
 logger = logging.getLogger(__name__)
 
@@ -26,13 +26,15 @@ _INCIDENTAL = ("logging_", "log_", "save_", "report_to", "disable_tqdm", "run_na
 
 @dataclass(frozen=True)
 class Plan:
+    """`windows` are the training text as the model will read it. `dev` is tagged whole."""
+
     backbone: str
     recipe: str
     settings: Settings
     arguments: Mapping[str, Any]  # for TrainingArguments
     type_map: TypeMap
     types: list[str]
-    sentences: list[Document]
+    windows: list[Document]
     dev: list[Document]
     dev_name: str
 
@@ -49,13 +51,15 @@ class Plan:
         return json.loads(json.dumps(kept, default=str))
 
     def choose_head(self) -> tuple[str, str]:
-        pieces = self.sentences
+        """Hua and Xu's rule counts sentences, so windows that join several are cut again."""
+        pieces = self.windows
         if self.settings.context:
             pieces, _ = cut_by_rule(pieces, self.settings, context=False)
         return choose_head(len(self.types), len(pieces))
 
     def digest(self) -> str:
-        return f"{digest(self.sentences)}-{digest(self.dev)}"
+        """Changes when the data does."""
+        return f"{digest(self.windows)}-{digest(self.dev)}"
 
 
 def digest(documents: Sequence[Document]) -> str:
@@ -63,13 +67,15 @@ def digest(documents: Sequence[Document]) -> str:
     texts = [visible(document.text) for document in documents]
     spans = [(span.start, span.end, span.label) for span in running_spans(documents)]
     marked = list(map(marked_types, documents))
-    content = [texts, spans] if marked.count(None) == len(marked) else [texts, spans, marked]
+    content: list[object] = [texts, spans]
+    if any(types is not None for types in marked):  # left out otherwise, as in stored results
+        content.append(marked)
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
 def make_plan(
-    train: Any,
-    dev: Any,
+    train: Corpus,
+    dev: "Corpus | None",
     backbone: str,
     recipe: str,
     overrides: Mapping[str, Any],
@@ -78,34 +84,38 @@ def make_plan(
     type_map: TypeMap,
     marked: Declared | None = None,
 ) -> Plan:
-    corpora = (
-        read_corpora(train, form, encoding),
-        [] if dev is None else read_corpora(dev, form, encoding),
-    )
-    documents, dev_documents = type_map.apply(*declare(marked or {}, *corpora))
+    """Read the corpora, apply the recipe and the overrides, and cut the text."""
+    documents = read_corpora(train, form, encoding)
+    dev_documents = [] if dev is None else read_corpora(dev, form, encoding)
+    documents, dev_documents = type_map.apply(*declare(marked or {}, documents, dev_documents))
     types = _checked_types(documents, dev_documents)
-    settings, arguments = resolve(recipe, overrides, types)
-    sentences, context = cut_by_rule(documents, settings, settings.context)
+
+    # The recipe says how to cut, and its batch size then depends on whether sentences were joined.
+    settings, _ = apply_recipe(recipe, overrides, types)
+    windows, context = cut_by_rule(documents, settings, settings.context)
     if overrides.get("context") and not context:
         logger.info("the corpus has separate sentences, so the model will read one at a time")
     settings = replace(settings, context=context)
-    _, arguments = resolve(recipe, overrides, types, context)
+    _, arguments = apply_recipe(recipe, overrides, types, context)
+
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:
-        sentences, dev_documents = hold_out(sentences, settings.dev_fraction, data_seed(arguments))
-        pieces = "passages" if context else "sentences"
-        dev_name = f"{len(dev_documents)} {pieces} held out of the training data"
+        windows, dev_documents = hold_out(windows, settings.dev_fraction, data_seed(arguments))
+        unit = "windows" if context else "sentences"
+        dev_name = f"{len(dev_documents)} {unit} held out of the training data"
     return Plan(
-        backbone, recipe, settings, arguments, type_map, types, sentences, dev_documents, dev_name
+        backbone, recipe, settings, arguments, type_map, types, windows, dev_documents, dev_name
     )
 
 
 def data_seed(arguments: Mapping[str, Any]) -> int:
+    """As Trainer chooses it."""
     seed = arguments.get("data_seed")
     return arguments.get("seed", DEFAULT_SEED) if seed is None else seed
 
 
 def _checked_types(documents: Sequence[Document], dev: Sequence[Document]) -> list[str]:
+    """The model's entity types: those of the training data."""
     types = entity_types(documents)
     if not types:
         raise GujiNerError(f"{', '.join(source_names(documents))}: no entity is marked")

@@ -1,135 +1,130 @@
-"""Fine-tuning a backbone, from corpora to a folder that is ready for the Hub."""
+"""What fine-tuning and distillation both go through: claim a folder, learn, record, save."""
 
+import json
 import logging
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from torch import Tensor
+from transformers import set_seed
+
+from .. import __version__
 from ..bundled import located
-from ..characters import CharacterIds
-from ..documents.marking import Declared
-from ..documents.type_map import TypeMap
-from ..errors import GujiNerError, as_user_error
-from ..evaluation.scores import Scores, running_text
-from ..hub.loading import hide_load_report, require_folder_or_repository
-from ..hub.tokenizer import character_tokenizer
-from ..modeling import RobertaForBMESTagging
-from .data import cut_by_rule
-from .examples import Examples
+from ..characters import CharacterIds, visible
+from ..evaluation.scores import running_text
+from ..hub.card import TrainingRecord, build_card
+from ..hub.saving import saving_into
+from ..hub.tokenizer import save_tokenizer
+from ..windows import sentences
+from .arguments import keeps_checkpoints, training_arguments
+from .calibration import fit_temperature
+from .data import source_names
 from .folder import RunFolder
-from .plan import Plan, make_plan
-from .settings import DEFAULT_BACKBONE
-from .steps import TrainingRun, describe
+from .plan import Plan
 from .trainer import TaggingTrainer
-from .vocabulary import fit_vocabulary
 
 logger = logging.getLogger(__name__)
 
-# Where a type is unmarked, its tags are as right as O, and whichever leads at first is reinforced.
-# O must lead, or the model can settle on calling all plain text an entity of an unmarked type.
-_HEAD_START = 5.0
 
+class TrainingRun:
+    """Making one checks the arguments and the folder, and sets the seed.
 
-def train(
-    train: Any,
-    output: str | os.PathLike[str],
-    *,
-    dev: Any = None,
-    backbone: str | os.PathLike[str] = DEFAULT_BACKBONE,
-    recipe: str = "default",
-    format: str | None = None,
-    encoding: str | None = None,
-    license: str = "unknown",
-    overwrite: bool = False,
-    keep_types: Sequence[str] = (),
-    drop_types: Sequence[str] = (),
-    rename_types: Mapping[str, str] | None = None,
-    marked_types: Declared | None = None,
-    **overrides: Any,
-) -> Scores | None:
-    """Train a tagger into the folder `output`, and return its scores on the dev data.
-
-    A call that was interrupted resumes when it is made again.
-
-    Args:
-        train, dev: A file, a folder, a `datasets.Dataset` or documents, or a list of them. Without
-            `dev`, a seeded share of the training sentences is held out.
-        format, encoding: For files whose name and content do not tell, or that are not UTF-8.
-        license: The Hub's name for the licence of the weights, for the model card.
-        keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
-        marked_types: For a file or folder that marks only some of the types, which those are.
-        overrides: Any flag of `guji-ner train` or field of `TrainingArguments`.
+    `further_settings` are whatever else decides what is learnt, such as a student's size.
     """
-    folder = RunFolder(Path(output), overwrite)
-    checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
-    type_map = TypeMap(keep_types, drop_types, rename_types or {})
-    plan = make_plan(
-        train, dev, str(backbone), recipe, overrides, format, encoding, type_map, marked_types
-    )
-    return fit(plan, folder, license, checkpoint)
 
+    def __init__(self, plan: Plan, folder: RunFolder, **further_settings: object) -> None:
+        self.plan = plan
+        self.folder = folder
+        self.arguments = training_arguments(plan.arguments, folder.path, has_dev=bool(plan.dev))
+        launch = {"seed": self.arguments.seed, "processes": self.arguments.world_size}
+        self._settings = plan.described() | further_settings | launch
+        self._request = self._settings | {"backbone": plan.backbone, "data": plan.digest()}
+        self._resumes = folder.holds_unfinished(self._request)
+        set_seed(self.arguments.seed)
 
-def fit(
-    plan: Plan, folder: RunFolder, license: str = "unknown", named_checkpoint: Path | None = None
-) -> Scores | None:
-    if plan.settings.head == "auto":
-        head, reason = plan.choose_head()
-        logger.info("Γ(L, N) chooses the %s head, because %s", head, reason)
-        plan = replace(plan, settings=replace(plan.settings, head=head))
-    run = TrainingRun(plan, folder)
-    model, tokenizer = _new_model(plan)
-    if plan.settings.fold:
-        fit_vocabulary(model, tokenizer, running_text(plan.sentences))
-    ids, pieces = CharacterIds(tokenizer), plan.sentences
-    if model.config.window < plan.settings.window:  # the encoder takes less than was asked for
-        pieces, _ = cut_by_rule(pieces, model.config, plan.settings.context)
-    data = describe(pieces, ids, plan.dev_name)
-    settings = plan.settings
-    examples = Examples(pieces, ids, model.config, settings.drop_punctuation)
-    if examples.partial and not model.classifier.bias.any():  # not a tagger's trained head
-        model.classifier.bias.data[0] = _HEAD_START
-    trainer = TaggingTrainer(
-        model, tokenizer, run.arguments, examples, plan.dev, settings.head_rate
-    )
+    def claim(self, keep_checkpoints: bool = False) -> None:
+        """The first change to the folder, so all that can be refused comes before it."""
+        if self.arguments.should_save:
+            self.folder.claim(self._request, keep_checkpoints or self._resumes)
 
-    trainer.accelerator.wait_for_everyone()  # all have looked at the folder before it changes
-    run.claim(keep_checkpoints=named_checkpoint is not None)
-    trainer.accelerator.wait_for_everyone()
-    training = run.record(trainer, run.learn(trainer, named_checkpoint), data)
-    run.save(trainer, training, license)
-    return training.scores
+    def learn(self, trainer: TaggingTrainer, checkpoint: Path | None = None) -> float | None:
+        """Train to the end, and give the epoch that the dev data chose, if it did."""
+        checkpoint = checkpoint or self.folder.last_checkpoint(self.arguments.world_size)
+        if checkpoint:
+            logger.info("resuming from %s", checkpoint)
+        with redirect_stdout(sys.stderr):  # Trainer prints its progress, and stdout is for results
+            trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+        keeps_best = self.plan.arguments.get("load_best_model_at_end", True)
+        return trainer.load_best() if keeps_best else None
 
-
-def _named_checkpoint(value: Any) -> Path | None:
-    """`True` asks for the folder's last checkpoint, which is used in any case."""
-    if str(value).lower() in ("none", "true", "false"):
-        return None
-    if not Path(value, "trainer_state.json").is_file():
-        raise GujiNerError(f"{value} is not a whole checkpoint: it has no trainer_state.json")
-    return Path(value)
-
-
-def _new_model(plan: Plan) -> tuple[Any, Any]:
-    backbone, settings = located(plan.backbone), plan.settings
-    advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
-    with as_user_error(f"cannot load the backbone {backbone}", advice), hide_load_report():
-        require_folder_or_repository(backbone)
-        model = RobertaForBMESTagging.from_encoder_pretrained(
-            backbone,
-            plan.types,
-            encoder_layers=settings.encoder_layers,
-            dropout=settings.dropout,
-            use_crf=settings.head == "crf",
-            use_bilstm=settings.bilstm,
-            decoding=settings.decoding,
-            constrained_loss=settings.loss == "legal",
-            sentence_ends=settings.sentence_ends,
-            closing_marks=settings.closing_marks,
-            window=settings.window,
-            context=settings.context,
+    def record(
+        self, trainer: TaggingTrainer, best_epoch: float | None, data: dict[str, Any]
+    ) -> TrainingRecord:
+        """Score the model as it now stands. `data` is from `describe_data`."""
+        plan, arguments = self.plan, self.arguments
+        if not all(weights.isfinite().all() for weights in trainer.tagging_model.parameters()):
+            raise FloatingPointError("the model's weights are not finite: its training diverged")
+        libraries = {name: version(name) for name in ("torch", "transformers")}
+        return TrainingRecord(
+            backbone=plan.backbone_name(),
+            backbone_is_local=Path(located(plan.backbone)).is_dir(),
+            data=data,
+            settings=self._settings | {"fp16": arguments.fp16, "bf16": arguments.bf16},
+            kept_epoch=round(best_epoch or trainer.state.epoch or 0, 2),
+            chosen_by_dev=best_epoch is not None and len(trainer.history()) > 1,
+            history=trainer.history(),
+            scores=trainer.score_dev() if plan.dev else None,
+            versions={"guji-ner": __version__, **libraries},
         )
-        tokenizer = character_tokenizer(backbone)
-    tokenizer.model_max_length = model.config.max_window + 2
-    return model, tokenizer
+
+    def save(
+        self,
+        trainer: TaggingTrainer,
+        record: TrainingRecord,
+        license: str,
+        weights: dict[str, Tensor] | None = None,
+    ) -> None:
+        """Calibrate, and fill the folder. `weights` are saved in place of the model's own."""
+        plan, model, tokenizer = self.plan, trainer.tagging_model, trainer.character_tokenizer
+        trainer.accelerator.wait_for_everyone()
+        if self.arguments.should_save:
+            if plan.dev and plan.settings.calibrate:
+                show_progress = not self.arguments.disable_tqdm
+                fitted = fit_temperature(model, tokenizer, plan.dev, show_progress)
+                model.config.score_temperature = fitted or 1.0
+            card = build_card(model.config, record, self.folder.path, license)
+            as_json = json.dumps(asdict(record), indent=2, ensure_ascii=False)
+            with self.folder.finishing(keeps_checkpoints(plan.arguments)) as staging:
+                with saving_into(self.folder.path):
+                    model.save_pretrained(staging, state_dict=weights)
+                    save_tokenizer(tokenizer, staging)
+                card.save(staging / "README.md")
+                (staging / "training.json").write_text(as_json + "\n", "utf-8")
+            logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
+        trainer.accelerator.wait_for_everyone()
+
+
+def describe_data(plan: Plan, ids: CharacterIds) -> dict[str, Any]:
+    """The sizes of the training data, for the log and the record."""
+    characters = running_text(plan.windows)
+    rule = plan.settings.sentence_ends, plan.settings.closing_marks
+    data = {
+        "train": source_names(plan.windows),
+        "dev": plan.dev_name,
+        "windows": len(plan.windows),
+        # One that is longer than the window counts once for each of its parts.
+        "sentences": sum(len(list(sentences(visible(w.text), *rule))) for w in plan.windows),
+        "characters": len(characters),
+        "entities": sum(len(window.spans) for window in plan.windows),
+        "unknown_share": ids.encode(characters).count(ids.unknown) / len(characters),
+    }
+    summary = (
+        "training on {windows} windows, {characters} characters and {entities} entities; "
+        "{unknown_share:.1%} of the characters are outside the vocabulary"
+    )
+    logger.info(summary.format_map(data))
+    return data

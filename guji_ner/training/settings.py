@@ -15,11 +15,12 @@ DEFAULT_BACKBONE = "hsc748NLP/GujiRoBERTa_jian_fan"
 RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
-# To the papers' methods. The default of each field is off.
+# What this project adds to the papers' methods. The default of each field is off.
 ADDITIONS = ("context", "drop_punctuation", "head_rate", "fold", "calibrate")
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
+    """A field that carries what argparse needs to make a flag of it."""
     return field(default=default, metadata={"help": help, **argparse_options})
 
 
@@ -71,18 +72,20 @@ class Settings:
                     f"{setting.name} must be one of {', '.join(choices)}, not {value!r}"
                 )
         for name in ("dropout", "dev_fraction"):
-            if not 0 <= (value := getattr(self, name)) < 1:
+            value = getattr(self, name)
+            if not 0 <= value < 1:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
         if not 0 <= self.drop_punctuation <= 1:
             raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
         if not 0 < self.head_rate < math.inf:
             raise GujiNerError(f"head_rate must be more than 0, not {self.head_rate}")
         for name in ("window", "encoder_layers"):
-            if (value := getattr(self, name)) is not None and value < 1:
+            value = getattr(self, name)
+            if value is not None and value < 1:
                 raise GujiNerError(f"{name} must be at least 1, not {value}")
 
 
-def resolve(
+def apply_recipe(
     recipe: str, overrides: Mapping[str, Any], types: Collection[str], context: bool = False
 ) -> tuple[Settings, dict[str, Any]]:
     """Our settings, and those meant for TrainingArguments, for a corpus of these entity types.
@@ -93,17 +96,18 @@ def resolve(
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     chosen = dict(RECIPES[recipe])
     layers = overrides.get("encoder_layers") or math.inf
-    for case in chosen.pop("cases", ()):
+    for case in chosen.pop("cases", ()):  # a condition that a case leaves out is met
         if (
             set(types) <= set(case.get("types", types))
             and case.get("context", context) == context
             and layers <= case.get("cut_to_at_most", layers)
         ):
             chosen |= case["settings"]
-    return split({**chosen, **overrides})
+    return split_settings({**chosen, **overrides})
 
 
-def split(chosen: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+def split_settings(chosen: Mapping[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """Ours, and the rest, which are meant for TrainingArguments."""
     theirs = dict(chosen)
     ours = {f.name: theirs.pop(f.name) for f in fields(Settings) if f.name in chosen}
     return Settings(**ours), theirs

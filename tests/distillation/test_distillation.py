@@ -9,8 +9,8 @@ from transformers import pipeline
 from guji_ner import Document, RobertaForBMESTagging, read, score, tag, train
 from guji_ner.characters import CharacterIds
 from guji_ner.cli.main import main
-from guji_ner.distillation.lessons import Lessons, StudentTrainer, targets
-from guji_ner.distillation.student import Size, new_student
+from guji_ner.distillation.soft_labels import SoftLabelExamples, StudentTrainer, targets
+from guji_ner.distillation.student import StudentSize, new_student
 from guji_ner.distillation.teacher import Teacher
 from guji_ner.hub.loading import load_pipeline
 from guji_ner.training.settings import Settings
@@ -100,8 +100,10 @@ def test_probabilities_stay_with_their_characters(rigged, tmp_path):
     taught = Teacher(ner).log_probabilities(texts, tmp_path, False)
     assert ["OBMES"[tag] for tag in taught.argmax(1)] == [NAMES.get(c, "O") for c in "".join(texts)]
     pieces = [Document("「齊\ufe00， 長安。」")]
-    lessons = Lessons(pieces, CharacterIds(ner.tokenizer), ner.model.config, 0.5, taught[:7])
-    assert ["OBMES"[tag] for tag in lessons[1]["taught"].argmax(1)] == ["S", "B", "E"]
+    examples = SoftLabelExamples(
+        pieces, CharacterIds(ner.tokenizer), ner.model.config, 0.5, taught[:7]
+    )
+    assert ["OBMES"[tag] for tag in examples[1]["soft_labels"].argmax(1)] == ["S", "B", "E"]
 
 
 def test_an_exported_teacher_teaches_the_same(tmp_path):
@@ -115,7 +117,9 @@ def test_an_exported_teacher_teaches_the_same(tmp_path):
 
 
 def test_a_new_student_has_few_characters_and_looks_at_its_neighbours(ner):
-    model, tokenizer = new_student(Teacher(ner), Size(1, 128), Settings(), TEXTS[0] * 2 + "杜")
+    model, tokenizer = new_student(
+        Teacher(ner), StudentSize(1, 128), Settings(), TEXTS[0] * 2 + "杜"
+    )
     assert set(tokenizer.get_vocab()) == {*tokenizer.all_special_tokens, *TEXTS[0]}
     model.eval().encoder.set_attn_implementation("eager")
     output = model(**tokenizer(TEXTS[0], return_tensors="pt"), output_attentions=True)

@@ -73,3 +73,46 @@ def test_the_metric_takes_bioes_and_refuses_what_it_cannot_score():
     assert metric.compute()["f1"] == 1.0
     with pytest.raises(GujiNerError, match="2 tags for 1 references"):
         metric.compute(predictions=[["O", "O"]], references=[["O"]])
+
+
+BIO = ["B-NR", "I-NR", "B-NR", "O", "B-NS", "I-NS", "I-NS"]
+BMES = ["B-NR", "E-NR", "S-NR", "O", "B-NS", "M-NS", "E-NS"]
+
+
+@pytest.mark.parametrize(
+    ("references", "predictions", "correct", "predicted", "broken"),
+    [
+        (BIO, BIO, 3, 3, 0),
+        (BIO, BMES, 3, 3, 0),
+        (BMES, BIO, 3, 3, 0),
+        (BIO, ["O", "O", "B-NR", "O", "B-NS", "O", "O"], 1, 2, 0),
+        (BIO, ["B-NR", "I-NR", "O", "O", "I-NS", "I-NS", "I-NR"], 1, 1, 2),
+        ([tag.replace("M-", "I-") for tag in BMES], BIO, 0, 0, 3),  # BIOES, with no run ended
+    ],
+)
+def test_the_metric_reads_bio(references, predictions, correct, predicted, broken):
+    scores = EntityMetric().compute(predictions=[predictions], references=[references])
+    assert (scores["gold"], scores["correct"], scores["predicted"]) == (3, correct, predicted)
+    assert scores["ill_formed"] == {"gold": 0, "predicted": broken}
+
+
+def test_the_metric_says_when_the_references_hold_no_entity(caplog):
+    EntityMetric().compute(predictions=[["B-NR", "O"]], references=[["B-NR", "O"]])
+    assert "no entity, only 1 ill-formed" in caplog.text
+
+
+def test_a_type_that_the_gold_does_not_mark_is_not_judged(cli, tmp_path):
+    def record(text, *spans, **keys):
+        listed = [dict(zip(("start", "end", "label"), span, strict=True)) for span in spans]
+        return json.dumps({"text": text, "spans": listed, **keys}) + "\n"
+
+    gold = record("蘇軾至黃州", (0, 2, "NR"), marked_types=["NR"]) + record(
+        "蘇轍至筠州", (0, 2, "NR")
+    )
+    found = record("蘇軾至黃州 蘇轍至筠州", (0, 2, "NR"), (3, 5, "NS"), (6, 8, "NR"), (9, 11, "NS"))
+    files = write(tmp_path / "gold.jsonl", gold), write(tmp_path / "found.jsonl", found)
+    scores = json.loads(cli("score", *files, "--json", "--mistakes").out)
+    assert (scores["correct"], scores["predicted"], scores["errors"]["spurious"]) == (2, 3, 1)
+    assert [mistake["text"] for mistake in scores["mistakes"]] == ["筠州"]
+    page = cli("score", *files, "--to", "html").out
+    assert (page.count("黃州</mark>"), page.count("筠州</mark>")) == (0, 1)

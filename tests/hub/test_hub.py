@@ -12,7 +12,7 @@ from loopback_hub import REPO, TOKEN, serve
 from transformers import AutoConfig, pipeline
 
 from guji_ner.hub import upload
-from guji_ner.hub.card import EXAMPLES, Training, build_card
+from guji_ner.hub.card import EXAMPLES, TrainingRecord, build_card
 
 
 def snippet(card):
@@ -41,7 +41,7 @@ def test_the_card_describes_the_run(trained, ner, capsys):
 
 
 def test_the_card_names_a_hub_backbone_and_keeps_names_as_text(trained):
-    training = Training(**json.loads((trained / "training.json").read_text("utf-8")))
+    training = TrainingRecord(**json.loads((trained / "training.json").read_text("utf-8")))
     data = training.data | {"train": ["<b>{{1}}</b>.txt"]}
     training = replace(training, backbone="a/b", backbone_is_local=False, data=data, scores=None)
     card = build_card(AutoConfig.from_pretrained(trained), training, Path('my "run"'), "mit")

@@ -1,12 +1,14 @@
 """The default recipe's learning rates and batch sizes."""
 
+import json
+
 import pytest
 import torch
 from helpers import SAMPLE
 from safetensors.torch import load_file
 
 from guji_ner import GujiNerError, train
-from guji_ner.training.settings import resolve
+from guji_ner.training.settings import apply_recipe
 
 
 def test_the_head_learns_faster_than_the_encoder(backbone, tmp_path):
@@ -23,14 +25,20 @@ def test_the_head_learns_faster_than_the_encoder(backbone, tmp_path):
 
 
 def test_a_step_whose_sentence_was_read_with_an_earlier_one_does_no_harm(backbone, tmp_path):
+    """Such a step has no label, so it must add no loss, and its gradient must be 0, not NaN."""
     alone = {"per_device_train_batch_size": 1, "drop_punctuation": 1, "max_steps": 12}
-    train(SAMPLE, tmp_path, backbone=backbone, dev_fraction=0, **alone)
-    assert all(each.isfinite().all() for each in load_file(tmp_path / "model.safetensors").values())
+    logged = {"logging_steps": 1, "logging_nan_inf_filter": False, "save_steps": 12}
+    train(SAMPLE, tmp_path, backbone=backbone, dev_fraction=0, **alone, **logged)
+    state = json.loads((tmp_path / "checkpoint-12" / "trainer_state.json").read_bytes())
+    steps = [(entry["loss"], entry["grad_norm"]) for entry in state["log_history"]]
+    empty = steps.count((0, 0))
+    assert 0 < empty < 12
+    assert sum(loss > 0 and norm > 0 for loss, norm in steps) == 12 - empty
 
 
 def test_joined_sentences_go_in_smaller_batches_unless_told():
     def batch(context, **overrides):
-        return resolve("default", overrides, ["NR"], context)[1]["per_device_train_batch_size"]
+        return apply_recipe("default", overrides, ["NR"], context)[1]["per_device_train_batch_size"]
 
     assert [batch(False), batch(True), batch(True, per_device_train_batch_size=9)] == [16, 4, 9]
 
@@ -46,7 +54,7 @@ def test_joined_sentences_go_in_smaller_batches_unless_told():
     ],
 )
 def test_a_backbone_cut_short_learns_faster_unless_told(overrides, encoder, head):
-    settings, arguments = resolve("default", overrides, ["NR"])
+    settings, arguments = apply_recipe("default", overrides, ["NR"])
     rate = arguments["learning_rate"]
     assert (rate, rate * settings.head_rate) == pytest.approx((encoder, head))
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, fields
 import pytest
 from helpers import SAMPLE
 
-from guji_ner.training.settings import RECIPES, Settings, choose_head, resolve
+from guji_ner.training.settings import RECIPES, Settings, apply_recipe, choose_head
 
 SHARED = {
     "bilstm": False,
@@ -51,14 +51,14 @@ PAPERS = {
 @pytest.mark.parametrize("recipe", PAPERS)
 def test_no_later_improvement_reaches_a_papers_recipe(recipe):
     """A new setting fails here until both recipes switch it off."""
-    settings, arguments = resolve(recipe, {}, ["NR"])
+    settings, arguments = apply_recipe(recipe, {}, ["NR"])
     assert asdict(settings) | arguments == SHARED | PAPERS[recipe]
     assert {field.name for field in fields(Settings)} - set(RECIPES[recipe]) == {"encoder_layers"}
 
 
 def test_set_c_has_its_own_sentence_rule_and_flags_override_it():
-    assert resolve("hua2025", {}, ["ZD", "ZS"])[0].closing_marks == ""
-    assert resolve("hua2025", {"closing_marks": "）"}, ["ZD"])[0].closing_marks == "）"
+    assert apply_recipe("hua2025", {}, ["ZD", "ZS"])[0].closing_marks == ""
+    assert apply_recipe("hua2025", {"closing_marks": "）"}, ["ZD"])[0].closing_marks == "）"
 
 
 @pytest.mark.parametrize(

@@ -212,7 +212,7 @@ def test_a_model_is_replaced_only_on_request_and_only_by_a_whole_one(
     with pytest.raises(GujiNerError, match="--overwrite"):
         train(SAMPLE, folder, backbone=backbone, **BRIEF)
     with monkeypatch.context() as patch:
-        patch.setattr("guji_ner.training.steps.save_tokenizer", lambda *_: 1 / 0)
+        patch.setattr("guji_ner.training.run.save_tokenizer", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             train(SAMPLE, folder, backbone=backbone, overwrite=True, **BRIEF)
     with pytest.raises(GujiNerError, match="--overwrite"):
@@ -274,3 +274,15 @@ def test_mixed_precision_learns_on_a_gpu(backbone, tmp_path, precision):
     scores = train(SAMPLE, tmp_path, dev=SAMPLE, backbone=backbone, **LEARN_BY_HEART, **precision)
     assert scores["f1"] > 0.95
     assert record(tmp_path)["settings"]["fp16"] or record(tmp_path)["settings"]["bf16"]
+
+
+def test_windows_are_not_called_sentences(cli, backbone, tmp_path):
+    """Two of these sentences fill a window."""
+    spans = [{"start": at, "end": at + 2, "label": "NR"} for at in range(0, 50, 5)]
+    corpus = write(tmp_path / "a.jsonl", json.dumps({"text": "蘇軾至黃。" * 10, "spans": spans}))
+    settings = flags({"window": 10, "dev_fraction": 0, "max_steps": 1})
+    output = cli(
+        "train", "--train", corpus, "--backbone", backbone, *settings, "--output", tmp_path / "m"
+    )
+    assert "training on 5 windows, 50 characters" in output.err
+    assert "10 sentences in 5 windows" in (tmp_path / "m" / "README.md").read_text("utf-8")
