@@ -10,7 +10,6 @@ from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
-from ..errors import GujiNerError
 from ..evaluation.scores import running_text, score
 from ..hub.card import TrainingRecord
 from ..hub.loading import load_pipeline
@@ -35,8 +34,6 @@ def distill(
 ) -> TrainingRecord:
     """Teach a student from the model `name`. An interrupted call resumes when it is made again."""
     require_one("distillation")
-    if Path(name).resolve() == folder.path.resolve():
-        raise GujiNerError("the student needs a folder other than its teacher's")
     teacher = Teacher(load_pipeline(name, "cpu" if overrides.get("use_cpu") else None))
     plan, for_teacher = make_plan(name, teacher, corpora, type_map, overrides)
     run = TrainingRun(plan, folder, **asdict(size), teacher=teacher.fingerprint)

@@ -183,4 +183,4 @@ def test_a_bad_request_leaves_nothing(cli, trained, raw, tmp_path, options, mess
 
 def test_the_teacher_is_never_overwritten(cli, trained, raw):
     command = "distill", trained, "--raw", raw, "--output", trained, "--overwrite"
-    assert "other than its teacher's" in cli(*command, status=1).err
+    assert "is an input" in cli(*command, status=1).err

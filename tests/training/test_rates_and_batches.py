@@ -31,9 +31,10 @@ def test_a_step_whose_sentence_was_read_with_an_earlier_one_does_no_harm(backbon
     train(SAMPLE, tmp_path, backbone=backbone, dev_fraction=0, **alone, **logged)
     state = json.loads((tmp_path / "checkpoint-12" / "trainer_state.json").read_bytes())
     steps = [(entry["loss"], entry["grad_norm"]) for entry in state["log_history"]]
-    empty = steps.count((0, 0))
-    assert 0 < empty < 12
-    assert sum(loss > 0 and norm > 0 for loss, norm in steps) == 12 - empty
+    empty = [loss for loss, norm in steps if norm == 0]
+    assert 0 < len(empty) < 12
+    assert empty == pytest.approx([0] * len(empty), abs=1e-9)
+    assert sum(loss > 1 and norm > 0 for loss, norm in steps) == 12 - len(empty)
 
 
 def test_joined_sentences_go_in_smaller_batches_unless_told():
