@@ -1,0 +1,1 @@
+"""The patterns and word lists that label training text for the bundled model."""
