@@ -22,6 +22,8 @@ _ERRATA = {
     ("前元", -179): (-178, -163),
     ("前元", -156): (-155, -149),
     ("神龍", 705): (705, 707),
+    ("天福", 941): (936, 944),
+    ("神冊", 916): (916, 922),
     ("嘉祐", 1054): (1056, 1063),
     ("明受", 1129): (1129, 1129),
     ("至治", 1321): (1321, 1323),
@@ -30,6 +32,8 @@ _ERRATA = {
     ("建文", 1398): (1399, 1402),
     ("永樂", 1402): (1403, 1424),
 }
+# It has these only under the states that borrowed them from the Later Jin.
+_OF_LATER_JIN = (("天福", 936), ("開運", 944))
 
 # Those whose reigns head the annals of a standard history, under the tables' names for them.
 _MAIN_DYNASTIES = frozenset(
@@ -205,12 +209,15 @@ def _reigns(
     for row in eras.fillna({"era_name": ""}).sort_values("era_start_jdn").itertuples():
         stated = int(row.era_start_year), int(row.era_end_year)
         dynasty, rulers = dynasty_of[row.dyn_id], ruler_names.get(row.ruler_id, [])
+        owners = [*dynasty_names[row.dyn_id], *rulers]
+        if (row.era_name, stated[0]) in _OF_LATER_JIN:
+            dynasty, owners = "後晉", [*owners, "晉"]
         reign = Reign(
             row.era_name,
             dynasty,
             *_ERRATA.get((row.era_name, stated[0]), stated),
             calendar=int(row.cal_stream),
-            owners=frozenset(map(folded, [*dynasty_names[row.dyn_id], *rulers])),
+            owners=frozenset(map(folded, owners)),
             main=dynasty in _MAIN_DYNASTIES,
         )
         if reign.name not in ("", "庚子", "燕王"):  # the last two nearly always mean something else

@@ -17,7 +17,8 @@ _BEFORE_DURATION = pattern(
          | 在位|即位|享國|首尾|出入|[二三四五六七八九十百] )$"""
 )
 _AFTER_DURATION = pattern("之[喪久間後內中]|[餘矣而間乃許不閒]|有餘|[以已]?[後來]|一[度次]")
-_BEFORE_DATE = pattern(f"(?:^|[{PAUSES}「『」』（）【】以於于至及自到逮迄暨迨洎粵時在從起])$")
+_BRACKETS = "「『」』（）【】"
+_BEFORE_DATE = pattern(f"(?:^|[{PAUSES}{_BRACKETS}以於于至及自到逮迄暨迨洎粵時在從起春夏秋冬])$")
 _RULER = pattern("[公王帝侯宗祖后主]$")
 _CLAUSE = re.compile(f"[^{PAUSES}「」]*$")
 _OWNER_LENGTH = 6

@@ -61,6 +61,7 @@ _NOT_A_DATE = pattern(
     | ^[{_DIGITS}十]+[年載月日][間餘許]
     """
 )
+_EMENDATION = pattern("（[^）]*）(?=〔)|[〔〕]")  # modern editions print （wrong）〔right〕
 _NAMED_DAYS = {"朔": 1, "旦": 1, "望": 15, "晦": LAST_DAY}
 _LONGEST_REIGN_NAME = 6
 _LONGEST_DATE = 40
@@ -109,6 +110,7 @@ def parse(words: str) -> Phrase | None:
     """The date in folded `words`, if they hold one."""
     if len(words) > _LONGEST_DATE or is_age_or_duration(words):
         return None
+    words = _EMENDATION.sub("", words)
     with_reign = _with_reign(words)
     if with_reign:
         return with_reign
@@ -116,7 +118,8 @@ def parse(words: str) -> Phrase | None:
     for start in range(len(words)):
         phrase = _after_reign(words[start:])
         if phrase != Phrase():
-            return replace(phrase, owner=words[:start])
+            owner = words[:start]  # 某年五月 is in no year that can be carried forward
+            return None if "年" in owner else replace(phrase, owner=owner)
     return None
 
 

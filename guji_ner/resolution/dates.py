@@ -40,6 +40,7 @@ class _Thread:
         self._last = Moment()
         self._main_line = Moment()
         """As given by the dates that open paragraphs, and by those that move on from them."""
+        self._furthest = Moment()
         self._in_aside = Moment()
         self._section = 0
         self._aside: int | None = None
@@ -52,7 +53,8 @@ class _Thread:
             # Annals run on: one chapter ends in 三年, and the next opens with 四年.
             if not (opens_paragraph and self._main_line.is_followed_by(date.phrase)):
                 self._main_line = Moment()
-            self._section, self._last = occurrence.section, self._main_line
+            self._section = occurrence.section
+            self._last = self._furthest = self._main_line
         if occurrence.aside != self._aside:
             self._aside, self._in_aside = occurrence.aside, self._last
 
@@ -60,6 +62,8 @@ class _Thread:
             return self._in_aside
         if opens_paragraph and self._main_line.year is not None:
             self._last = self._main_line
+        elif date.phrase and self._resumes_annals(date.phrase):
+            self._last = self._furthest
         return self._last
 
     def move_to(self, moment: Moment) -> None:
@@ -67,12 +71,28 @@ class _Thread:
             self._in_aside = moment
             return
         self._last = moment
-        if self._opens_paragraph or self._moves_on(moment):
+        if self._opens_paragraph or moment.is_as_late_as(self._main_line):
             self._main_line = moment
+        is_further = self._furthest.year is None or moment.is_as_late_as(self._furthest)
+        is_lost = moment == Moment()
+        if is_lost or (is_further and moment.year is not None):
+            self._furthest = moment
 
-    def _moves_on(self, moment: Moment) -> bool:
-        reached, year = self._main_line.year, moment.earliest_year
-        return reached is not None and year is not None and year >= reached
+    def _resumes_annals(self, phrase: Phrase) -> bool:
+        """Whether a date takes up where the text was before it looked back. Annals that run on
+        in one paragraph show it only by their next year, or by a cyclical day that fits."""
+        furthest = self._furthest
+        if phrase.reign or furthest.year is None or self._last.year == furthest.year:
+            return False
+        if phrase.year:
+            return furthest.is_followed_by(phrase) and not self._last.is_followed_by(phrase)
+        if phrase.gives_year or not phrase.month or phrase.day_cycle is None or self._last.day:
+            return False
+        try:
+            dating, _ = carried(phrase, furthest)
+        except Undated:
+            return False
+        return furthest.day is not None and not dating.doubts and dating.first_day >= furthest.day
 
 
 def _read(date: DateMention, last: Moment, chooser: ReignChooser) -> tuple[Moment, Keys]:

@@ -91,12 +91,12 @@ class _Cast:
         given = {person: _given(person, "identity") for person in self.people}
         bearers = Counter(identity for identity in given.values() if identity)
         for person in self.people:
-            identity = given[person] or person.fullest_name
+            name, given_id = person.fullest_name, _given(person, "id")
+            identity = given[person] or name
             if not given[person]:
                 bearers[identity] += 1
                 if bearers[identity] > 1:
                     identity = f"{identity} ({bearers[identity]})"
-            name, given_id = person.fullest_name, _given(person, "id")
             for mention in person.mentions:
                 grounds = self.grounds[mention] if mention.written != name else ""
                 mention.found["identity"] = identity
@@ -215,6 +215,7 @@ class _Section:
         people = [person for person in ties if ties[person] is not Tie.SURNAME] or list(ties)
         if len(name.core) > 1:
             people = [person for person in people if ties[person] is Tie.SAME] or people
+            people = [person for person in people if len(person.names) > 1] or people
         return [_Match(each, ties[each].value) for each in self._foremost(people, mention.start)]
 
     def _in_mind(self, form: str, offset: int) -> list[Person]:

@@ -1,5 +1,6 @@
 """A person, as far as a text has made them known."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from .personal_names import Name, Tie, analysed, short_forms
@@ -24,13 +25,16 @@ class Person:
 
     @property
     def fullest_name(self) -> str:
-        """Length comes late, since a model may take in too much, as in 拜李諤."""
+        """A model may take in too much, as in 拜李諤, so the longest is not always the one."""
+        uses = Counter(analysed(mention.written) for mention in self.mentions)
 
         def fullness(name: Name) -> tuple[int, ...]:
+            longer = (o for o in self.names if name.core in o.core and name.core != o.core)
+            is_cut_short = any(uses[other] > uses[name] for other in longer)  # 呂不 for 突呂不
             return (
                 len(name.core) > 1 and not name.is_form_of_address,
                 name not in self.other_names,
-                name.is_full,
+                name.is_full and not is_cut_short,
                 len(name.core),
                 len(self.names[name]),
             )
@@ -53,8 +57,7 @@ class Person:
         if is_other_name:
             self.other_names.add(name)
         for form, tie in short_forms(name).items():
-            # Nobody is called by the first or last character of a 字, though a 號 may be so cut.
-            if is_other_name and tie is Tie.SURNAME:
+            if is_other_name and tie is Tie.SURNAME:  # a 字 such as 文舉 has none
                 continue
             if form not in self.short_forms or (tie is Tie.SAME and len(form) > 1):
                 self.short_forms[form] = tie

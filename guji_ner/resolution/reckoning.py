@@ -33,6 +33,10 @@ class Moment:
     def earliest_year(self) -> int | None:
         return self.reign.first_year if self.year is None and self.reign else self.year
 
+    def is_as_late_as(self, other: "Moment") -> bool:
+        year = self.earliest_year
+        return year is not None and other.year is not None and year >= other.year
+
     def is_followed_by(self, phrase: Phrase | None) -> bool:
         """Whether `phrase` numbers the next year of this reign, as in annals."""
         if self.reign is None or self.year is None or phrase is None or not phrase.year:
@@ -87,7 +91,10 @@ def carried(phrase: Phrase, last: Moment) -> tuple[Dating, str]:
         reign = last.reign
         has_ended = reign and not phrase.year and gap(reign.period, [(year, year)]) > 0
         moment = Moment(None if has_ended else reign, year)
-    return _within_year(phrase, moment, last), basis
+    dating = _within_year(phrase, moment, last)
+    if dating.doubts and last.year is not None and year < last.year:
+        raise Undated(f"would go back in time, and {dating.doubts[0]}")
+    return dating, basis
 
 
 def _numbered_year(phrase: Phrase, last: Moment) -> int:
@@ -100,7 +107,9 @@ def _numbered_year(phrase: Phrase, last: Moment) -> int:
         raise Undated("no reign to carry forward")
 
     year = reign.first_year + (phrase.year or 1) - 1
-    if year > reign.last_year and (last.year is None or last.year <= reign.last_year):
+    # Some went on counting by a reign that had ended, but then the text has led up to it.
+    has_overrun = last.year is not None and last.year > reign.last_year
+    if year > reign.last_year and not (has_overrun or last.is_followed_by(phrase)):
         raise Undated(f"{reign} had no such year")
     if phrase.year == 1 and last.year not in (None, year):
         raise Undated("the first year of a reign that is not named")

@@ -11,12 +11,14 @@ from .date_phrases import Phrase
 from .kinds import DATE, PERSON
 from .scope import Occurrence, Scope, pattern
 
-_CLUES_EACH_WAY = 12
+_CLUES_EACH_WAY = 8
+_NAME_WEIGHT = 0.5  # of a dynasty or ruler that is mentioned, beside a date
 _FADING_YEARS = 30  # a clue this far from a reign counts 1/e as much as one within it
 _REGIONAL_DISCOUNT = 0.3  # texts date by a regional state less often than by its main neighbour
 _CLEAR_LEAD = 2.0  # how many times the runner-up's support the winner needs
 _LEAST_SUPPORT = 0.01
 _LEAST_SUPPORT_FOR_RULER = 0.2  # most dynasties have a 高祖, but few count years by him
+_LONGEST_TITLE = 40
 _AROUND_DYNASTY = pattern("^[大皇偽有](?=.)|(?<=.)[朝代世氏室國初末季時之]$")
 
 
@@ -39,13 +41,14 @@ class ReignChooser:
         self, scope: Scope, dates: Iterable[tuple[Occurrence, Phrase]], years: Years | None
     ) -> None:
         self._years = years
-        clues = list(_clues_from_names(scope))
+        clues = list(_given_dates(scope))
         for occurrence, phrase in dates:
             if phrase.reign and not occurrence.decided("from"):
                 reigns, _ = self._possible(phrase)
                 periods = (reign.period for reign in reigns if not reign.named_for_ruler)
                 clues.append(_Clue(occurrence.start, frozenset(periods)))
-        self._clues = sorted((clue for clue in clues if clue.periods), key=lambda clue: clue.offset)
+        # Kept apart, so that a crowd of states and rulers cannot hide the nearest dates.
+        self._clues = _in_order(clues), _in_order(_dynasties_and_rulers(scope))
 
     def choose(self, phrase: Phrase, offset: int) -> Choice:
         """By the date's own words, or else by its neighbours, or else for the main dynasty."""
@@ -91,19 +94,32 @@ class ReignChooser:
 
     def _support(self, reigns: list[Reign], offset: int) -> dict[Reign, float]:
         """From 0 to 1: how near in time each reign is to the clues that are near in the text."""
-        middle = bisect_left(self._clues, offset, key=lambda clue: clue.offset)
-        clues = self._clues[max(middle - _CLUES_EACH_WAY, 0) : middle + _CLUES_EACH_WAY]
-        if len(reigns) > 1:  # a clue that suits them all, like the date itself, says nothing
-            clues = [c for c in clues if any(gap(reign.period, c.periods) for reign in reigns)]
-        clues.sort(key=lambda clue: abs(clue.offset - offset))
-        weights = [1 / (rank * len(clue.periods)) for rank, clue in enumerate(clues, 1)]
+        dates, names = (_nearest(clues, reigns, offset) for clues in self._clues)
+        weighted = [
+            (clue, weight / (rank * len(clue.periods)))
+            for clues, weight in ((dates, 1.0), (names, _NAME_WEIGHT))
+            for rank, clue in enumerate(clues, 1)
+        ]
+        total = sum(weight for _, weight in weighted) or 1
 
         def support(reign: Reign) -> float:
-            nearness = (math.exp(-gap(reign.period, c.periods) / _FADING_YEARS) for c in clues)
-            total = sum(weight * near for weight, near in zip(weights, nearness, strict=True))
-            return total / (sum(weights) or 1) * (1 if reign.main else _REGIONAL_DISCOUNT)
+            gaps = ((gap(reign.period, clue.periods), weight) for clue, weight in weighted)
+            nearness = sum(weight * math.exp(-years / _FADING_YEARS) for years, weight in gaps)
+            return nearness / total * (1 if reign.main else _REGIONAL_DISCOUNT)
 
         return {reign: support(reign) for reign in reigns}
+
+
+def _in_order(clues: Iterable[_Clue]) -> list[_Clue]:
+    return sorted((clue for clue in clues if clue.periods), key=lambda clue: clue.offset)
+
+
+def _nearest(clues: list[_Clue], reigns: list[Reign], offset: int) -> list[_Clue]:
+    middle = bisect_left(clues, offset, key=lambda clue: clue.offset)
+    clues = clues[max(middle - _CLUES_EACH_WAY, 0) : middle + _CLUES_EACH_WAY]
+    if len(reigns) > 1:  # a clue that suits them all, like the date itself, says nothing
+        clues = [clue for clue in clues if any(gap(reign.period, clue.periods) for reign in reigns)]
+    return sorted(clues, key=lambda clue: abs(clue.offset - offset))
 
 
 def year_of(reign: Reign, phrase: Phrase) -> int | None:
@@ -133,21 +149,24 @@ def _is_long_enough(reign: Reign, phrase: Phrase) -> bool:
     return year is None or year <= reign.last_year
 
 
-def _clues_from_names(scope: Scope) -> Iterator[_Clue]:
-    """Dynasties and rulers that are tagged, and dates that the user or the edition has set."""
+def _given_dates(scope: Scope) -> Iterator[_Clue]:
+    for date in scope.of_kind(DATE):
+        years = years_between(date.decided("from"), date.decided("to"))
+        if years:
+            yield _Clue(date.start, frozenset({years}))
+
+
+def _dynasties_and_rulers(scope: Scope) -> Iterator[_Clue]:
     periods, dynasties = calendar().periods, calendar().dynasty_names
     # A title such as 唐京師大莊嚴寺慧齡傳 opens with its dynasty, tagged or not.
     for start in scope.section_starts:
-        title = scope.text[start : start + 40].partition("\n")
-        if title[1] and title[0][:1] in dynasties:
-            yield _Clue(start, frozenset(periods[title[0][0]]))
+        title, line_break, _ = scope.text[start : start + _LONGEST_TITLE].partition("\n")
+        if line_break and title[:1] in dynasties:
+            yield _Clue(start, frozenset(periods[title[0]]))
 
     for occurrence in scope.occurrences:
         name = _AROUND_DYNASTY.sub("", occurrence.name)
-        given = years_between(occurrence.decided("from"), occurrence.decided("to"))
-        if given and occurrence.kind == DATE:
-            yield _Clue(occurrence.start, frozenset({given}))
-        elif name in periods and (len(name) > 1 or occurrence.kind != PERSON):
+        if name in periods and (len(name) > 1 or occurrence.kind != PERSON):
             yield _Clue(occurrence.start, frozenset(periods[name]))
         elif name[:1] in dynasties and name[1:] in periods:  # 梁武帝
             rulers = (ruler for ruler in periods[name[1:]] if gap(ruler, periods[name[0]]) == 0)

@@ -58,12 +58,15 @@ def test_years_before_the_common_era_are_astronomical():
             [583, 585, 586, 586],
         ),
         ("<開皇><三年>，生。<五年>，卒。", [583, 583, 585]),
+        ("<開皇（二）〔三〕年>", [583]),
         ("開皇<三年>，生。", [583]),
         ("<大業中>，生。至<十年>，卒。", [605, 614]),
         ("<開皇三年十一月>，卒。<正月>，葬。", [583, 584]),
         ("<洪武己酉>，生。<丙辰>，學。<甲子春>，卒。", [1369, 1376, 1384]),
         ("<天寶十四載>，亂。<後二年>，平。", [755, 757]),
         ("<開皇三年>春正月<四年>大赦<五年>卒", [583, 584, 585]),
+        ("隋紀<開皇九年>如<天監中>故事<十年>班師", [589, 502, 590]),
+        ("唐紀<武德九年五月戊子>引<天監三年>故事<六月庚申>誅之", [626, 504, 626]),
         ("<開皇九年>，詔曰：「<天監三年>之制，可用。」<十年>，行之。", [589, 504, 590]),
         ("<開皇九年>，平陳。初，<天監三年>，有謠。\n<十年>，班師。", [589, 504, 590]),
     ],
@@ -86,6 +89,8 @@ def test_reign_and_year_are_carried_forward(text, expected):
         "學之<三年>，成",
         "<三十年>，卒",  # 開皇 had twenty
         "<元年>，卒",
+        "<元年>，立。<四年>，卒",
+        "<某年五月>，卒",
         "桓公<八年>，雨雪",
         "<年十五>，出家。<明年>，受戒",
         "<至元三年>，卒。<七月>，葬",
@@ -165,6 +170,10 @@ def test_later_dates_follow_from_a_given_one():
 )
 def test_the_tables_errata_agree_with_the_cyclical_years(reign, cycle):
     assert values("basis", resolved(f"<{reign}元年{cycle}>")) == ["reign stated"]
+
+
+def test_the_later_jin_has_its_reigns():
+    assert values("basis", resolved("<晉開運二年>")) == ["開運 of 後晉, by the name before it"]
 
 
 def test_every_reign_has_months_for_its_first_year():
