@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import __version__, bundled
 from ..documents.document import Document
+from ..documents.list_matching import ListMatcher
 from ..documents.name_lists import Listed, with_known_types
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError, as_user_error
@@ -41,7 +42,9 @@ class TagStep:
     def __call__(self, documents: Iterable[Document]) -> Iterator[Document]:
         from ..documents.tagging import tag_documents
 
-        return tag_documents(list(documents), self._tagger, show_progress=self.processes.rank == 0)
+        tagger, matcher = self._loaded
+        tagged = tag_documents(list(documents), tagger, show_progress=self.processes.rank == 0)
+        return map(matcher, tagged)
 
     def fingerprint(self) -> list[object]:
         """All that decides which entities are found."""
@@ -51,15 +54,16 @@ class TagStep:
         return [__version__, self.model, stamps, self.options, self.name_lists, asdict(self.types)]
 
     @cached_property
-    def _tagger(self) -> "Tagger":
+    def _loaded(self) -> "tuple[Tagger, ListMatcher]":
         from ..hub.loading import load_pipeline
 
         with as_user_error("bad options"):
             ner = load_pipeline(self.model, self.device or self.processes.device, **self.options)
             known = ner.model.config.entity_types
-            self.types.check(known)
-            lists = {key: with_known_types(names, known) for key, names in self.name_lists.items()}
-            return ner.tagger(**lists)
+            matcher = ListMatcher(self.name_lists, known)
+            self.types.check([*known, *matcher.own_types])
+            lists = {k: with_known_types(names, known) for k, names in matcher.for_model.items()}
+            return ner.tagger(**lists), matcher
 
 
 def run_tagging(job: Job, tag: TagStep, *later_steps: Step) -> None:

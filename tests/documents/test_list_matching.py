@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from helpers import plain, with_names, write
 from marked_text import marked
@@ -59,9 +61,17 @@ def test_an_editions_own_markup_stays(matcher, tmp_path):
         ("/..寺/", "needs a type"),
         ("/(寺/ X", "not a regular expression"),
         ("蘇軾 nr", "not a type of this model"),
+        ("person,kind\n蘇軾,NR", "a heading row calls"),
         ("王 安石", "not a type of this model"),
     ],
 )
 def test_slips_are_not_taken_for_new_types(matcher, line, message):
     with pytest.raises(GujiNerError, match=f"names:1: .*{message}"):
         with_known_types(matcher(names=line).for_model["names"], KNOWN)
+
+
+def test_tag_takes_a_type_of_the_users_own(cli, trained, tmp_path):
+    listed = write(tmp_path / "verbs.txt", "/[知謫]/ VERB\n")
+    flags = "--force-names", listed, "--keep-types", "VERB"
+    output = cli("tag", "--model", trained, "--text", "蘇軾知杭州。", *flags).out
+    assert [(s["word"], s["label"]) for s in json.loads(output)["spans"]] == [("知", "VERB")]
