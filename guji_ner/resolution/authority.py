@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..characters import visible
 from ..documents.passages import DERIVED
 from ..documents.source import load
 from ..documents.variants import folded
@@ -32,7 +34,9 @@ _RESERVED = frozenset(("start", "end", "label", "score", "alternatives", *DERIVE
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _ROWS_ABOVE_HEADINGS = 20
 _ALIAS = re.compile(r"[^\s,，;；、|/]+")
-_YEAR = re.compile(r"([-+]?\d{1,4})(?:\.0+|[-/]\d\d?(?:[-/]\d\d?)?(?:[ T].*)?)?")
+_YEAR = re.compile(r"-?(?:\d[,. ']\d{3}(?!\d)|\d+)")  # a spreadsheet may write 1037 as 1,037
+_BEFORE_COMMON_ERA = re.compile(r"前|B\.?C", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # pandas writes the id 3767 so, if any id is missing
 _LIMITS = {"latitude": 90, "longitude": 180}
 
 Row = Sequence[str]
@@ -81,17 +85,12 @@ class AuthorityList:
         return [self._entry(number) for number in self._by_name.get(name, ())]
 
     def _index(self) -> dict[str, list[int]]:
-        numbers, names = [], []
-        for number in range(self._heading_row + 1, len(self._rows)):
-            name = "".join(self._cell(number, "name").split())
-            aliases = self._cell(number, "aliases")
-            for each in (name, *split_aliases(aliases)) if name else ():
-                numbers.append(number)
-                names.append(each)
         by_name = defaultdict(list)
-        # One call for them all is many times faster than one each.
-        for name, number in zip(folded("\n".join(names)).split(), numbers, strict=True):
-            by_name[name].append(number)
+        for number in range(self._heading_row + 1, len(self._rows)):
+            name = visible(self._cell(number, "name"))
+            aliases = split_aliases(self._cell(number, "aliases"))
+            for each in (name, *aliases) if name else ():
+                by_name[folded(each)].append(number)
         return by_name
 
     def _cell(self, number: int, column: str) -> str:
@@ -100,8 +99,10 @@ class AuthorityList:
 
     def _entry(self, number: int) -> Entry:
         row = self._rows[number]
-        name, label = "".join(self._cell(number, "name").split()), self._cell(number, "type")
-        keys: Keys = {"id": self._cell(number, "id")}
+        name = visible(self._cell(number, "name"))
+        label = self._in_ascii(number, "type").rstrip(".")
+        whole_number = _WHOLE_NUMBER.fullmatch(self._cell(number, "id"))
+        keys: Keys = {"id": whole_number[1] if whole_number else self._cell(number, "id")}
         keys |= {column: self._degrees(number, column) for column in _LIMITS}
         if not (keys["latitude"] or keys["longitude"]):  # CBDB puts unknown places at 0, 0
             del keys["latitude"], keys["longitude"]
@@ -118,13 +119,21 @@ class AuthorityList:
             self._path.name,
         )
 
+    def _in_ascii(self, number: int, column: str) -> str:
+        """For the cells of codes and numbers, which a Chinese keyboard may type in full width."""
+        return unicodedata.normalize("NFKC", self._cell(number, column)).replace("−", "-")
+
     def _year(self, number: int, column: str) -> int | None:
-        """None if it is unknown, for which CBDB writes 0, or is too vague to read, like 約600."""
-        match = _YEAR.fullmatch(self._cell(number, column).replace("−", "-"))
-        return int(match[1]) or None if match else None
+        """The first number in 1037, 1037-01-08, 約600 or 前145. CBDB writes 0 if it has none."""
+        cell = self._in_ascii(number, column)
+        match = _YEAR.search(cell)
+        year = int(re.sub(r"[^-\d]", "", match[0])) if match else 0
+        if year > 0 and _BEFORE_COMMON_ERA.search(cell):
+            return 1 - year
+        return year or None
 
     def _degrees(self, number: int, column: str) -> float | None:
-        cell, limit = self._cell(number, column), _LIMITS[column]
+        cell, limit = self._in_ascii(number, column), _LIMITS[column]
         if cell.lower() in ("", "null", "na", "n/a", "nan", "none", "-"):
             return None
         try:
@@ -185,7 +194,7 @@ def _as_typed(cell: object) -> str:
 
 
 def _has_names(row: Row) -> bool:
-    return "name" in _known_columns([cell.strip() for cell in row])
+    return "name" in _known_columns(row)
 
 
 def _find_headings(rows: list[Row], path: Path) -> int:
@@ -196,8 +205,8 @@ def _find_headings(rows: list[Row], path: Path) -> int:
     raise GujiNerError(f"{path}: an authority list needs a column headed one of: {headings}")
 
 
-def _known_columns(headings: list[str]) -> dict[str, int]:
-    lowered = [heading.lower() for heading in headings]
+def _known_columns(headings: Row) -> dict[str, int]:
+    lowered = [unicodedata.normalize("NFKC", heading).strip().lower() for heading in headings]
     columns = {}
     for column, synonyms in _HEADINGS.items():
         present = [synonym for synonym in synonyms.split() if synonym in lowered]

@@ -91,6 +91,17 @@ def test_a_list_as_a_european_spreadsheet_saves_it(linked):
     assert values("latitude", linked("{杭州}", content)) == [30.3]
 
 
+@pytest.mark.parametrize(
+    ("cell", "year"),
+    [("1,037", 1037), ("1037.0", 1037), ("1037-01-08", 1037), ("約６００", 600), ("前145", -144),
+     ("-144", -144), ("0", None), ("?", None)],
+)  # fmt: skip
+def test_years_as_people_write_them(tmp_path, cell, year):
+    path = write(tmp_path / "list.csv", f'name,id,type,from\n王建,7.0,ＮＲ,"{cell}"\n')
+    (entry,) = AuthorityList(path).entries("王建")
+    assert (entry.first_year, entry.kind, entry.keys["id"]) == (year, "person", "7")
+
+
 def test_a_workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "list.xlsx") as workbook:
         workbook.add_worksheet("About").write(0, 0, "People of the Song")
