@@ -1,5 +1,7 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from helpers import write
@@ -66,6 +68,13 @@ def test_an_interruption_keeps_the_files_that_were_added(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         guji_ner.write(documents(), tmp_path / "library.sqlite")
     assert names(tmp_path / "library.sqlite", "蘇軾") == ["蘇軾"]
+
+
+def test_a_library_of_the_first_format_opens_and_grows(tmp_path):
+    """The file is as the first release wrote it, and is never made again."""
+    library = shutil.copy(Path(__file__).with_name("library-1.sqlite"), tmp_path)
+    add("[苏轼]至。", "more.txt", Path(library))
+    assert names(Path(library), "蘇軾") == ["苏轼", "蘇軾", "軾", "東坡"]
 
 
 def test_other_files_and_later_formats_are_refused_unharmed(library, tmp_path):
