@@ -97,7 +97,8 @@ def _write_graph(model: RobertaForBMESTagging, path: Path) -> None:
     }
     if model.lexicon is not None:  # its search has no form in ONNX, so the graph gets its result
         inputs["phrases"] = torch.zeros(2, 3, model.config.encoder_config.hidden_size)
-    shape = {0: "texts", 1: "positions"}
+    # Given names in place of these, torch 2.6 fixes the sizes to the example's without a word.
+    shape = dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
     with _exporters_silenced():
         program: Any = torch.onnx.export(
             _Graph(model).eval(),
