@@ -13,7 +13,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -25,6 +24,7 @@ from guji_ner.evaluation.report import percent, table
 from guji_ner.evaluation.scores import running_spans, running_text
 from guji_ner.formats import read_labelled
 from guji_ner.hub.loading import load_pipeline
+from guji_ner.pipelines import BMESTaggingPipeline
 from guji_ner.studies.results import Row, append_rows, read_rows
 from guji_ner.studies.statistics import DRAWS, Estimate, bootstrap, mean
 from guji_ner.training.data import cut
@@ -52,7 +52,7 @@ def by_sentence(gold: Sequence[Document], predicted: Sequence[Document]) -> dict
     return {"correct": counts(list(set(wanted) & set(found))), "both": counts([*wanted, *found])}
 
 
-def measure(ner: Any, dataset: str) -> Row:
+def measure(ner: BMESTaggingPipeline, dataset: str) -> Row:
     gold = read_labelled(corpus(dataset, "dev"))
     bare = [unpunctuated(Document(running_text(gold), tuple(running_spans(gold))))]
     predicted = tag(gold, ner)

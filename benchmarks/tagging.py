@@ -15,6 +15,7 @@ import torch
 from timing import medians
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
+from guji_ner import RobertaForBMESTagging
 from guji_ner.characters import visible
 from guji_ner.documents.source import load
 from guji_ner.evaluation.report import table
@@ -26,7 +27,7 @@ WITH_OVERLAP = "Stock, whole text, stride=64"
 Side = Callable[[str], object]
 
 
-def stock_sides(model: Any, backbone: str) -> dict[str, Side]:
+def stock_sides(model: RobertaForBMESTagging, backbone: str) -> dict[str, Side]:
     config = model.config.encoder_config
     config.id2label, config.label2id = model.config.id2label, model.config.label2id
     stock = AutoModelForTokenClassification.from_config(config)

@@ -9,48 +9,25 @@ evaluations, checkpoints and calibration.
 """
 
 import argparse
-import sys
 import tempfile
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import torch
+from baseline import BASELINE, train_stock
 from timing import medians
-from transformers import (
-    AutoModelForTokenClassification,
-    DataCollatorForTokenClassification,
-    Trainer,
-    TrainingArguments,
-)
 
-from guji_ner import Document, character_tokenizer, train
-from guji_ner.characters import position_starts
-from guji_ner.documents.document import entity_types, tag_sequence
+from guji_ner import Document, train
 from guji_ner.evaluation.report import table
 from guji_ner.formats import read_labelled
-from guji_ner.hub.loading import hide_load_report
-from guji_ner.tags import IGNORED, tag_names
 
 ONE_EPOCH = {"num_train_epochs": 1, "save_strategy": "no"}
-BASELINE = {**ONE_EPOCH, "num_train_epochs": 3, "train_sampling_strategy": "group_by_length"}
 
 
 def stock(
-    sentences: list[Document], backbone: str, layers: int, output: str, **chosen: Any
+    sentences: list[Document], backbone: str, layers: int, output: str, **arguments: Any
 ) -> None:
-    tags, tokenizer = tag_names(entity_types(sentences)), character_tokenizer(backbone)
-    rows = []
-    for sentence in sentences:
-        labels = map(tags.index, tag_sequence(sentence, position_starts(sentence.text)))
-        rows.append({**tokenizer(sentence.text), "labels": [IGNORED, *labels, IGNORED]})
-    with hide_load_report(), redirect_stdout(sys.stderr):
-        model = AutoModelForTokenClassification.from_pretrained(
-            backbone, num_labels=len(tags), num_hidden_layers=layers
-        )
-        collator = DataCollatorForTokenClassification(tokenizer)
-        Trainer(model, TrainingArguments(output, **chosen), collator, rows).train()
-        model.save_pretrained(output)
+    train_stock(sentences, backbone, layers, output, **arguments).save_pretrained(output)
 
 
 def main() -> None:

@@ -1,5 +1,10 @@
-"""Runs every bash and python block of the README and docs/, with a tiny default backbone."""
+"""Runs every bash and python block of the README and docs/, with a tiny default backbone.
 
+A block in the language `output` is what the example just before it prints. There, `...` stands for
+any text, and the amount of whitespace does not count.
+"""
+
+import doctest
 import re
 import runpy
 import shlex
@@ -23,19 +28,28 @@ def run_command(line, monkeypatch):
         runpy.run_path(script, run_name="__main__") if script else runpy.run_module("guji_ner")
 
 
-def test_the_examples_run(backbone, tmp_path, monkeypatch):
+def matches(shown, printed):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    return doctest.OutputChecker().check_output(shown, printed, flags)
+
+
+def test_the_examples_run_and_print_what_is_shown(backbone, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(backbone, tmp_path / DEFAULT_BACKBONE)  # a folder wins over a Hub name
     monkeypatch.chdir(tmp_path)
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    blocks = re.findall(r"```(bash|python)\n(.*?)```", text, re.DOTALL)
-    assert len(blocks) > 5
+    blocks = re.findall(r"```(bash|python|output)\n(.*?)```", text, re.DOTALL)
+    assert {language for language, _ in blocks} == {"bash", "python", "output"}
+    printed = ""
     for language, code in blocks:
-        if language == "python":
+        if language == "output":
+            assert matches(code, printed), f"The docs show:\n{code}\nIt printed:\n{printed}"
+        elif language == "python":
             exec(code, {})
         else:
             for line in code.replace("\\\n", " ").splitlines():
                 run_command(line, monkeypatch)
+        printed = capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
