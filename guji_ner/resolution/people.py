@@ -4,12 +4,11 @@ A full name holds throughout the scope. A short form, such as 諤 for 李諤, ho
 section, and only while its bearer is fresh in the mind. In doubt, nothing is joined.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
 
-from .calendars import iso_year
+from .cast import Cast
 from .introductions import (
     is_in_title,
     is_title_of_biography,
@@ -18,10 +17,9 @@ from .introductions import (
     naming_of_subject,
     opens_biography,
 )
-from .kinds import DATE, PERSON
+from .kinds import PERSON
 from .person import Person
 from .personal_names import Name, Tie, analysed, is_dynasty, short_forms
-from .rulers import ruler_meant
 from .scope import Occurrence, Scope, pattern
 
 # For how many characters after someone's last mention each kind of form can still mean them.
@@ -44,71 +42,17 @@ class _Match(NamedTuple):
 
 def resolve_people(scope: Scope) -> list[Person]:
     """Give each mention `identity` and `basis`, or else `candidates`. Dates go first."""
-    cast = _Cast(scope)
+    cast = Cast(scope)
     for _, mentions in groupby(scope.of_kind(PERSON), key=lambda mention: mention.section):
         _Section(scope, cast).read(list(mentions))
     cast.name_everyone()
     return list(cast.people)
 
 
-class _Cast:
-    """Everyone in the scope, and the names that mean them in any section."""
-
-    def __init__(self, scope: Scope) -> None:
-        self.people: dict[Person, None] = {}  # a set that keeps their order
-        self.grounds: dict[Occurrence, str] = {}
-        self.by_decision: dict[str, Person] = {}
-        self._by_name: dict[Hashable, Person] = {}
-        self._keys: dict[Name, Hashable] = {}
-        years = (iso_year(date.value("from")) for date in scope.of_kind(DATE))
-        self._years = {year for year in years if year is not None}
-
-    def known_as(self, name: Name) -> Person | None:
-        person = self._by_name.get(self._key(name))
-        return person if person in self.people else None
-
-    def add(self, name: Name) -> Person:
-        person = Person()
-        self.people[person] = None
-        self.enter(person, name)
-        return person
-
-    def enter(self, person: Person, name: Name) -> None:
-        key = self._key(name)
-        if key:
-            self._by_name[key] = person
-
-    def _key(self, name: Name) -> Hashable:
-        """What identifies the bearer of `name` anywhere in the scope, if anything does."""
-        if name not in self._keys:
-            own = name.core if name.is_distinctive and not name.is_bare_title else None
-            ruler = ruler_meant(name, self._years) if name.is_ruler else None
-            self._keys[name] = ruler or own
-        return self._keys[name]
-
-    def name_everyone(self) -> None:
-        """Namesakes are numbered, as in 太子 (2), so that an identity is one person's alone."""
-        given = {person: _given(person, "identity") for person in self.people}
-        bearers = Counter(identity for identity in given.values() if identity)
-        for person in self.people:
-            name, given_id = person.fullest_name, _given(person, "id")
-            identity = given[person] or name
-            if not given[person]:
-                bearers[identity] += 1
-                if bearers[identity] > 1:
-                    identity = f"{identity} ({bearers[identity]})"
-            for mention in person.mentions:
-                grounds = self.grounds[mention] if mention.written != name else ""
-                mention.found["identity"] = identity
-                if given_id:
-                    mention.found["id"] = given_id
-                mention.explain(f"{grounds} {name}" if grounds else "as written")
-
-
 class _Section:
     """What a reader keeps in mind between one heading and the next."""
 
-    def __init__(self, scope: Scope, cast: _Cast) -> None:
+    def __init__(self, scope: Scope, cast: Cast) -> None:
         self._scope, self._cast = scope, cast
         self._called: dict[str, dict[Person, None]] = defaultdict(dict)
         """Who may be meant by each form."""
@@ -117,25 +61,28 @@ class _Section:
         self._introduced_at = 0
         self._previous: Person | None = None
         self._in_focus: Person | None = None
+        """Whom the story is about at present."""
         self._with_biography: set[str] = set()
+        """The names with which a biography opens somewhere in this section."""
 
     def read(self, mentions: list[Occurrence]) -> None:
-        introduced = [each for each in mentions if opens_biography(self._scope, each)]
-        self._with_biography = {analysed(each.written).core for each in introduced}
-        introductions = set(introduced)
+        introductions = {each for each in mentions if opens_biography(self._scope, each)}
+        self._with_biography = {analysed(each.written).core for each in introductions}
         for mention in mentions:
             person = self._identify(mention)
-            in_title = self._subject is None and is_in_title(self._scope, mention)
             if person:
                 self._adopt_from_title(person, mention)
-            if person and mention in introductions:
-                person.has_biography = True
-            if person and (mention in introductions or in_title):
-                self._subject, self._introduced_at = person, mention.end
+                self._follow_story(person, mention, is_introduced=mention in introductions)
             self._previous = person
-            is_ruler = analysed(mention.written).is_ruler
-            if person and (person is self._subject or (len(person.mentions) > 1 and not is_ruler)):
-                self._in_focus = person
+
+    def _follow_story(self, person: Person, mention: Occurrence, is_introduced: bool) -> None:
+        person.has_biography |= is_introduced
+        if is_introduced or (self._subject is None and is_in_title(self._scope, mention)):
+            self._subject, self._introduced_at = person, mention.end
+        # The story does not turn to someone named in passing, nor to the ruler who grants a title.
+        recurs = len(person.mentions) > 1 and not analysed(mention.written).is_ruler
+        if recurs or person is self._subject:
+            self._in_focus = person
 
     def _identify(self, mention: Occurrence) -> Person | None:
         written = self._with_dynasty(mention)
@@ -181,22 +128,18 @@ class _Section:
             words = naming_between(self._scope, previous.mentions[-1], mention)
             if words:
                 return _Match(previous, f"stated ({words}) for")
-        if subject and self._is_about_subject():
+        if subject and subject is self._in_focus:
             in_opening = mention.start - self._introduced_at < _OPENING_LINES
             words = naming_of_subject(self._scope, mention, in_opening and previous is subject)
             if words:
                 return _Match(subject, f"stated ({words}) for")
         return None
 
-    def _is_about_subject(self) -> bool:
-        """Whether the story has not turned to another. Passers-by and rulers do not count."""
-        return self._subject is self._in_focus
-
     def _likeliest(self, mention: Occurrence, name: Name, decision: str | None) -> list[_Match]:
         """Who is meant: nobody known so far, one person, or several if the text leaves it open."""
         if name.is_form_of_address:
             subject = self._subject
-            if subject and subject.may_be(decision) and self._is_about_subject():
+            if subject and subject is self._in_focus and subject.may_be(decision):
                 return [_Match(subject, "form of address for")]
             return []
 
@@ -212,6 +155,7 @@ class _Section:
             if not is_namesake and (not ties or name.surname or name.is_ruler):
                 ties = {known: Tie.SAME}
 
+        # A surname is the weakest tie. A whole name beats the end of a longer one.
         people = [person for person in ties if ties[person] is not Tie.SURNAME] or list(ties)
         if len(name.core) > 1:
             people = [person for person in people if ties[person] is Tie.SAME] or people
@@ -259,21 +203,21 @@ class _Section:
         """A new name takes over anyone nearby who was known only by a short form of it."""
         if not person.learn(written, is_other_name):
             return
-        name = analysed(written)
-        forms = short_forms(name)
+        forms, here = short_forms(analysed(written)), person.last_seen
         for form, tie in forms.items():
-            if tie is Tie.SURNAME or (is_other_name and len(form) == 1):
+            # Of a 字 or 號, only the whole is safe.
+            if tie is Tie.SURNAME or (is_other_name and (tie is not Tie.SAME or len(form) == 1)):
                 continue
             reach = _REACH[Tie.ENDING] if len(form) > 1 else _REACH[Tie.SURNAME]
-            for other in self._in_mind(form, person.last_seen):
-                if other is person or person.last_seen - other.last_seen > reach:
+            for other in self._in_mind(form, here):
+                distance = here - other.last_seen
+                if other is person or distance > reach:
                     continue
-                only_short = all(known.core in forms for known in other.names)
-                spans_sections = other.mentions[0].section != other.mentions[-1].section
-                if is_other_name and tie is Tie.SAME:
-                    if person.last_seen - other.last_seen <= _OPENING_LINES or only_short:
-                        self._merge(other, person, "other name of")
-                elif only_short and not spans_sections and not is_other_name:
+                has_no_other_name = all(name.core in forms for name in other.names)
+                is_of_this_section = other.mentions[0].section == person.mentions[-1].section
+                if is_other_name and (has_no_other_name or distance <= _OPENING_LINES):
+                    self._merge(other, person, "other name of")
+                elif has_no_other_name and is_of_this_section:
                     self._merge(other, person, tie.value)
 
     def _adopt_from_title(self, person: Person, mention: Occurrence) -> None:
@@ -303,8 +247,3 @@ class _Section:
 def _decision(mention: Occurrence) -> str | None:
     given = mention.decided("identity") or mention.decided("id")
     return str(given) if given else None
-
-
-def _given(person: Person, key: str) -> str | None:
-    given = (mention.decided(key) for mention in person.mentions)
-    return next((str(value) for value in given if value), None)

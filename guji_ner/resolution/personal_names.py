@@ -125,6 +125,7 @@ def short_forms(name: Name) -> dict[str, Tie]:
         if is_dynasty(core[0]) and core[-1] not in "祖宗帝后王公侯":  # 梁武 is 武帝
             forms[core[1:] + "帝"] = Tie.OPENING
     elif surname and surname != core:
+        forms.pop(core[1:], None)  # 孫平 is not 長孫平
         forms[surname] = Tie.SURNAME
         forms[core[len(surname) :]] = Tie.GIVEN_NAME
         rank_within = _RANK.search(core, len(surname))

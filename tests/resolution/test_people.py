@@ -36,6 +36,7 @@ def test_the_forms_of_one_name_are_joined(text, identity):
     "text",
     [
         "[王安石]至，[王安]去。",
+        "[長孫平]至，[孫平]去。",
         "[李諤]娶[李氏]。",
         "[周勃]讀[周公]之書。",
         "[張安]問於[安公]。",
