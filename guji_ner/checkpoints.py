@@ -5,7 +5,7 @@ transformers fills in missing weights at random and only warns. Here that is an 
 
 import os
 from collections.abc import Sequence
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,9 @@ from .configuration import RobertaForBMESTaggingConfig
 from .crf import CRF
 from .lexicon import Lexicon
 from .onnx_encoder import GRAPH, ExportedEncoder
+
+if TYPE_CHECKING:
+    from typing import Self  # a saved model's code also runs under Python 3.10, which lacks it
 
 StrPath = str | os.PathLike[str]
 
@@ -79,7 +82,7 @@ class BMESPreTrainedModel(PreTrainedModel):
         encoder_layers: int | None = None,
         dropout: float | None = None,
         **settings: Any,
-    ) -> Self:
+    ) -> "Self":
         """A pretrained encoder under a new head.
 
         If `backbone` is a trained tagger, the head starts from what it knows of the same types.
@@ -138,7 +141,7 @@ class BMESPreTrainedModel(PreTrainedModel):
     @classmethod
     def from_pretrained(  # type: ignore[override]
         cls, pretrained_model_name_or_path: StrPath, *args: Any, **kwargs: Any
-    ) -> Self:
+    ) -> "Self":
         """A whole saved tagger. Settings of the config, such as `decoding`, can be overridden."""
         source = pretrained_model_name_or_path
         wants_report = kwargs.pop("output_loading_info", False)

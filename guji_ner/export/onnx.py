@@ -107,6 +107,7 @@ def _write_graph(model: RobertaForBMESTagging, path: Path) -> None:
             output_names=["emissions" if model.bilstm is None else "hidden_states"],
             dynamic_shapes=(shape,) * len(inputs),
             dynamo=True,
+            optimize=True,  # off in torch 2.6, and only folded weights can be quantised
             verbose=False,
         )
     for node in program.model.graph.all_nodes():
