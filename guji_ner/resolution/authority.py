@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -84,13 +83,14 @@ class AuthorityList:
         """Those that have the folded `name`, as their name or as an alias."""
         return [self._entry(number) for number in self._by_name.get(name, ())]
 
-    def _index(self) -> dict[str, list[int]]:
-        by_name = defaultdict(list)
+    def _index(self) -> dict[str, tuple[int, ...]]:
+        # Tuples here and in the rows: the garbage collector would walk a million lists many times.
+        by_name: dict[str, tuple[int, ...]] = {}
         for number in range(self._heading_row + 1, len(self._rows)):
             name = visible(self._cell(number, "name"))
             aliases = split_aliases(self._cell(number, "aliases"))
-            for each in (name, *aliases) if name else ():
-                by_name[folded(each)].append(number)
+            for each in map(folded, (name, *aliases) if name else ()):
+                by_name[each] = (*by_name.get(each, ()), number)
         return by_name
 
     def _cell(self, number: int, column: str) -> str:
@@ -167,7 +167,7 @@ def _read_rows(path: Path, encoding: str | None) -> list[Row]:
     delimiter = max(",\t;|", key=width)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        return list(reader)
+        return list(map(tuple, reader))
     except csv.Error as error:
         problem = f"{error}; a quotation mark is left open, or is not doubled within a cell"
         raise GujiNerError(f"{path}:{reader.line_num}: {problem}") from None
@@ -182,7 +182,7 @@ def _spreadsheet_rows(path: Path) -> Iterator[Row]:
         for name in workbook.sheet_names:
             rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
             if any(_has_names(list(map(str, row))) for row in rows[:_ROWS_ABOVE_HEADINGS]):
-                yield from ([_as_typed(cell) for cell in row] for row in rows)
+                yield from (tuple(map(_as_typed, row)) for row in rows)
                 return
     except (CalamineError, OSError) as error:
         raise GujiNerError(f"{path}: cannot be read as a spreadsheet ({error})") from None

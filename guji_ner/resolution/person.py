@@ -37,6 +37,7 @@ class Person:
                 name.is_full and not is_cut_short,
                 len(name.core),
                 len(self.names[name]),
+                uses[name],
             )
 
         return self.names[max(self.names, key=fullness)]
