@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from .calendars import calendar
@@ -44,8 +45,24 @@ def date_mentions(scope: Scope) -> Iterator[DateMention]:
             dates.append([occurrence])
 
     place_ends = {place.end for place in scope.of_kind(PLACE) if len(place.name) > 1}
-    for pieces in dates:
-        yield DateMention(pieces, _phrase(scope, pieces, pieces[0].start in place_ends))
+    mentions = [
+        DateMention(pieces, _phrase(scope, pieces, pieces[0].start in place_ends))
+        for pieces in dates
+    ]
+    for _, section in groupby(mentions, key=lambda date: date.pieces[0].section):
+        yield from _with_cyclical_days(list(section))
+
+
+def _with_cyclical_days(dates: list[DateMention]) -> Iterator[DateMention]:
+    """Where the cycle is used more for days than for years, as in annals, a bare 丙午 is a day."""
+    phrases = [date.phrase for date in dates if date.phrase and not date.phrase.bare_cycle]
+    days = sum(phrase.day_cycle is not None for phrase in phrases)
+    years = sum(phrase.year_cycle is not None for phrase in phrases)
+    for date in dates:
+        if days > years and date.phrase and date.phrase.bare_cycle:
+            yield date._replace(phrase=Phrase(day_cycle=date.phrase.year_cycle))
+        else:
+            yield date
 
 
 def _continues(pieces: list[Occurrence], following: Occurrence) -> bool:

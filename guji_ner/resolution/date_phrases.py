@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from ..documents.variants import folded
 from .calendars import calendar
 from .scope import pattern
 
@@ -87,6 +88,8 @@ class Phrase:
     days_on: int | None = None
     bare_cycle: bool = False
     """It is only a pair such as 丙午, which may be a year or a day."""
+    is_spoken: bool = False
+    """Like 來年 or 去歲, it is someone's words, and the narrative stays where it was."""
 
     @property
     def gives_year(self) -> bool:
@@ -173,6 +176,7 @@ def _after_reign(words: str) -> Phrase:
         day_cycle=_place_in_cycle(parts.get("day_cycle")),
         days_on=steps(same_day=0, next_day=1),
         bare_cycle=parts.keys() == {"year_cycle"},
+        is_spoken=match[0].startswith(tuple(folded("來去"))),
     )
 
 

@@ -27,7 +27,8 @@ def resolve_dates(scope: Scope, years: Years | None = None) -> None:
         given = first.given.get("from") or first.given.get("to")
         if given and (given != keys.get("from") or first.decided("from")):
             moment, keys = _as_given(date, moment), {}
-        thread.move_to(moment)
+        if not (date.phrase and date.phrase.is_spoken):
+            thread.move_to(moment)
         for piece in date.pieces:
             piece.found.update(keys)
 
@@ -86,7 +87,7 @@ class _Thread:
             return False
         if phrase.year:
             return furthest.is_followed_by(phrase) and not self._last.is_followed_by(phrase)
-        if phrase.gives_year or not phrase.month or phrase.day_cycle is None or self._last.day:
+        if phrase.gives_year or phrase.day_cycle is None or self._last.day:
             return False
         try:
             dating, _ = carried(phrase, furthest)
@@ -102,21 +103,24 @@ def _read(date: DateMention, last: Moment, chooser: ReignChooser) -> tuple[Momen
         time_has_passed = is_age_or_duration(date.pieces[0].name)
         return Moment(last.reign, words=last.words) if time_has_passed else last, {}
 
-    candidates: Keys = {}
+    choice = None
+    if phrase.reign:
+        choice = chooser.choose(phrase, date.pieces[0].start)
+    elif last.reign is None:
+        choice = chooser.choose_unnamed(phrase)
+    options = [_candidate(phrase, reign) for reign in choice.candidates] if choice else []
+    candidates: Keys = {"candidates": options} if options else {}
     try:
-        if phrase.reign:
-            choice = chooser.choose(phrase, date.pieces[0].start)
-            if choice.candidates:
-                candidates["candidates"] = [_candidate(phrase, each) for each in choice.candidates]
-            if choice.reign is None:
-                raise Undated(choice.basis)
+        if choice is None:
+            dating, basis = carried(phrase, last)
+        elif choice.reign:
             dating, basis = in_reign(phrase, choice.reign), choice.basis or "reign stated"
         else:
-            dating, basis = carried(phrase, last)
+            raise Undated(choice.basis)
     except Undated as reason:
         return _after_undated(phrase, last), {"basis": str(reason), **candidates}
 
-    is_new_year = phrase.reign or dating.moment.year != last.year
+    is_new_year = choice or dating.moment.year != last.year
     moment = replace(dating.moment, words=date.words if is_new_year else last.words)
     return moment, {**_keys(dating), "basis": "; ".join([basis, *dating.doubts]), **candidates}
 

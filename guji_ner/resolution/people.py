@@ -182,6 +182,8 @@ class _Section:
             return speaks if tie is Tie.SURNAME else name in person.names
         if name in person.names:
             return True
+        if name.clerical and name.is_full:  # 釋法朗 is not 康法朗
+            return tie not in (Tie.ENDING, Tie.GIVEN_NAME)
         if tie is Tie.SURNAME:
             return not name.clerical
         if name.title and len(name.core) == 1:  # only a monk, such as 道安, is called 安公
@@ -213,7 +215,7 @@ class _Section:
                 distance = here - other.last_seen
                 if other is person or distance > reach:
                     continue
-                has_no_other_name = all(name.core in forms for name in other.names)
+                has_no_other_name = all(_is_among(name, forms) for name in other.names)
                 is_of_this_section = other.mentions[0].section == person.mentions[-1].section
                 if is_other_name and (has_no_other_name or distance <= _OPENING_LINES):
                     self._merge(other, person, "other name of")
@@ -242,6 +244,11 @@ class _Section:
             self._called[form][person] = None
         if self._subject is other:
             self._subject = person
+
+
+def _is_among(name: Name, forms: dict[str, Tie]) -> bool:
+    is_monks_own = name.clerical and name.is_full
+    return name.core in forms and (not is_monks_own or forms[name.core] is Tie.SAME)
 
 
 def _decision(mention: Occurrence) -> str | None:

@@ -69,6 +69,24 @@ class ReignChooser:
             return Choice(main[0], f"{main[0]}, the only main dynasty to use it", tuple(reigns))
         return Choice(None, "nothing shows which dynasty is meant", tuple(reigns))
 
+    def choose_unnamed(self, phrase: Phrase) -> Choice | None:
+        """For a year with no reign before it, as when a chapter opens with 四年. Only the years
+        given can tell: it is of the main reign in which it would be among them."""
+        if self._years is None or not phrase.year or phrase.owner:
+            return None
+        first, last = self._years
+        every_reign = (reign for namesakes in calendar().reigns.values() for reign in namesakes)
+        fitting = {
+            reign.first_year: reign  # 神雀 and 神爵 are one reign
+            for reign in every_reign
+            if reign.main
+            and first <= reign.first_year + phrase.year - 1 <= min(last, reign.last_year)
+        }
+        reigns = tuple(fitting[year] for year in sorted(fitting))
+        if len(reigns) == 1:
+            return Choice(reigns[0], f"{reigns[0]}, by the years given")
+        return Choice(None, "several reigns are within the years given", reigns) if reigns else None
+
     def _possible(self, phrase: Phrase) -> tuple[list[Reign], str]:
         """The reigns that the phrase allows, and the last test that told in their favour.
 

@@ -67,6 +67,8 @@ def test_years_before_the_common_era_are_astronomical():
         ("<開皇三年>春正月<四年>大赦<五年>卒", [583, 584, 585]),
         ("隋紀<開皇九年>如<天監中>故事<十年>班師", [589, 502, 590]),
         ("唐紀<武德九年五月戊子>引<天監三年>故事<六月庚申>誅之", [626, 504, 626]),
+        ("<武德九年五月戊子>詔以<來年二月>封禪<六月>罷之", [626, 627, 626]),
+        ("唐紀<武德九年六月丁巳>言<大業中>事<庚申>誅之", [626, 605, 626]),
         ("<開皇九年>，詔曰：「<天監三年>之制，可用。」<十年>，行之。", [589, 504, 590]),
         ("<開皇九年>，平陳。初，<天監三年>，有謠。\n<十年>，班師。", [589, 504, 590]),
     ],
@@ -157,6 +159,14 @@ def test_a_heading_ends_the_reign_unless_annals_run_on():
     text = "卷一\n<開皇三年>，生。\n卷二\n<{}>，卒。"
     assert years(book(text.format("九年"))) == [583, None]
     assert years(book(text.format("四年"))) == [583, 584]
+
+
+def test_the_years_given_can_supply_a_reign_that_a_chapter_never_names():
+    text = "<四年春正月乙亥>，破突厥。<五年>，大獵。"
+    assert years(text) == [None, None]
+    assert years(text, years=(627, 649)) == [630, 631]
+    open_ones = values("candidates", resolved(text, years=(618, 649)))[0]
+    assert [candidate["reign"] for candidate in open_ones] == ["武德", "貞觀"]
 
 
 def test_later_dates_follow_from_a_given_one():
