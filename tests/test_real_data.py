@@ -3,12 +3,15 @@
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from helpers import ADDED
 
+import guji_ner
+from guji_ner.documents.passages import passages
 from guji_ner.evaluation.scores import running_spans
 from guji_ner.formats import read_labelled
 from guji_ner.training.data import cut
@@ -40,11 +43,36 @@ def test_a_submission_lines_up_with_the_official_input(cli, trained, name, kind,
     ).splitlines()
 
 
+@pytest.mark.parametrize("book", ["KR2a0026", "KR2a0032", "KR3l0118", "KR6r0052", "KR6r0054"])
+def test_every_chapter_of_a_kanripo_book_is_read(book, caplog):
+    documents = guji_ner.read(Path(DATA, "editions", book))
+    assert len(documents) == len(list(Path(DATA, "editions", book).glob("*.txt")))
+    assert "WARNING" not in caplog.text
+    for passage in passages(documents):
+        assert not re.search(r"[()\[\]<>&*/¶]", passage.text)
+        assert passage.extra["ref"].startswith(f"page {book}_")
+        assert passage.extra["chapter"]
+
+
+def test_kanripo_has_the_lines_that_cbetas_xml_has():
+    (document,) = guji_ner.read(Path(DATA, "editions", "KR6r0052", "KR6r0052_001.txt"))
+    lines = {
+        "攝摩騰。本": "0322c, line 15",
+        "卒於雒陽。有": "0323a, line 1",
+        "安清字": "0323a, line 24",
+    }
+    for words, line in lines.items():
+        assert document.edition.reference(document.text.index(words)).endswith(line)
+
+
 def test_published_editions_go_round_the_loop(cli, trained, backbone, tmp_path):
-    editions = Path(DATA, "editions")
+    editions = tmp_path / "editions"
+    shutil.copytree(Path(DATA, "editions"), editions, ignore=shutil.ignore_patterns("KR*"))
+    for book in Path(DATA, "editions").glob("KR*"):
+        shutil.copy(next(book.glob("*_001.txt")), editions)
     for form in "tei", "guner", "label-studio":
         cli("tag", editions, "--model", trained, "--to", form, "--output", tmp_path / form)
-    assert len(list(editions.iterdir())) == 4
+    assert len(list(editions.iterdir())) == 9
     for path in editions.iterdir():
         source = path.read_bytes().decode()
         tagged = tmp_path / "tei" / f"{path.stem}.xml"

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..characters import visible
+from ..characters import each_position, visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE, read_runs, write_tags
 from .edition import Edition
@@ -60,6 +60,11 @@ class Document:
     """Where the text moves on to the next line of its file, as in a column file."""
     edition: Edition | None = field(default=None, compare=False, repr=False)
     """Set if the text is an edition's source, with marks and notes among the running text."""
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether a model would see nothing. It makes no copy of the text, which may be a book."""
+        return next(each_position(self.text), None) is None
 
     def line_at(self, offset: int) -> int:
         return self.line + bisect_right(self.line_ends, offset)

@@ -61,13 +61,3 @@ def declare(declared: Declared, *corpora: Sequence[Document]) -> list[list[Docum
                 f"the types are {', '.join(present)}"
             )
     return changed
-
-
-def only_marked(gold: Sequence[Document], documents: Sequence[Document]) -> list[Document]:
-    """`documents`, one for each of `gold`, without the entities that it cannot judge."""
-    kept = []
-    for judge, document in zip(gold, documents, strict=True):
-        types = marked_types(judge)
-        spans = (span for span in document.spans if types is None or span.label in types)
-        kept.append(replace(document, spans=tuple(spans)))
-    return kept

@@ -21,7 +21,13 @@ logger = logging.getLogger(__name__)
 _TAG = re.compile(r"O|([BIMESLU])[-_](\S+)|([^\s,;]+)[-_]([BIMESLU])", re.IGNORECASE)
 _SAME_AS = {"L": "E", "U": "S"}
 _BLANK_TOKEN = re.compile(r"(\s)[ \t]+(\S+)\s*")
-_NO_ROW = re.compile(r"-DOCSTART-|# ?[\w.]+ = ")  # CoNLL-2003's divider and CoNLL-U's comments
+_NO_ROW = re.compile(
+    r"""-DOCSTART-        # CoNLL-2003's divider
+      | \#[ ]?[\w.]+[ ]=[ ]  # CoNLL-U's comments
+      | "?(char|character|token|word|字|字符|詞|词)s?"?[\t ,;]  # a spreadsheet's heading row
+        (.*[\t ,;])?"?(tag|label|ner|ner_tag|標籤|标签|標記|标记)s?"?\s*$""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _ROW_TEXT = re.compile(f"[^\r\n][{VARIATION_SELECTORS}]*")
 _SAMPLE = 200  # rows that show a file's layout
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from ..documents.document import Document
 from ..documents.source import Source
 from ..errors import GujiNerError
-from .json_records import Record, first_record, records
+from .json_records import Record, as_type, first_record, records
 from .jsonl import from_record
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,8 @@ def read(source: Source) -> Iterator[Document]:
         entities = dict.fromkeys(_entity(item, units, where) for item in record.pop(label_key))
         label_ids.update(label for _, _, label in entities if isinstance(label, int))
         spans = [
-            {"start": start, "end": end, "label": str(label)} for start, end, label in entities
+            {"start": start, "end": end, "label": as_type(str(label))}
+            for start, end, label in entities
         ]
         with_relations += bool(record.pop("relations", None))
         yield from_record({**record, "text": text, "spans": spans}, source.name, number, True)

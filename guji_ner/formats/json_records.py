@@ -39,6 +39,11 @@ def records(source: Source) -> Iterator[tuple[int, object]]:
             yield number, _parse(line, source.name, number)
 
 
+def as_type(label: object) -> object:
+    """An annotation tool's label may have spaces, but a type is one word."""
+    return "_".join(label.split()) if isinstance(label, str) else label
+
+
 def _parse(text: str, name: str, line: int) -> object:
     try:
         value = json.loads(text)

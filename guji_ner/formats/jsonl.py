@@ -23,6 +23,7 @@ _EDITIONS = {
 }
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
 _OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
+_PIECE = 100_000  # characters of a text that are written at once
 
 _dump = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -88,6 +89,9 @@ def from_record(record: object, source: str, line: int, labelled: bool) -> Docum
 
 
 def _span(item: object, where: str) -> Span:
+    if isinstance(item, dict):  # pandas and spreadsheets save 2 as 2.0
+        whole = (key for key in ("start", "end") if isinstance(item.get(key), float))
+        item = item | {key: int(item[key]) for key in whole if item[key].is_integer()}
     if not isinstance(item, dict) or any(type(item.get(k)) is not t for k, t in _SPAN_KEYS.items()):
         raise GujiNerError(
             f'{where}: a span needs whole numbers "start" and "end" and a string "label", '
@@ -104,9 +108,10 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         if document.edition:
             keys[_EDITION] = document.edition.kind
         yield "{" + "".join(f"{_dump(str(key))}: {_dump(value)}, " for key, value in keys.items())
-        yield '"text": '
-        yield _dump(document.text)
-        yield ', "spans": ['
+        yield '"text": "'
+        for start in range(0, len(document.text), _PIECE):
+            yield _dump(document.text[start : start + _PIECE])[1:-1]
+        yield '", "spans": ['
         for index, span in enumerate(document.spans):
             fields = {"start": span.start, "end": span.end, "label": span.label, **span.extra}
             yield (", " if index else "") + _dump(fields)

@@ -11,7 +11,7 @@ from xml.sax.saxutils import quoteattr
 from ..documents.document import Document, Span
 from ..documents.source import Source
 from ..errors import GujiNerError
-from .json_records import Record, first_record, records
+from .json_records import Record, as_type, first_record, records
 from .jsonl import from_record
 
 logger = logging.getLogger(__name__)
@@ -211,7 +211,7 @@ def _document(
             raise GujiNerError(
                 f"{where}: span {start}-{end} covers {text[start:end]!r}, not {value['text']!r}"
             )
-        span = {"start": start, "end": end, "label": labels[0]}
+        span = {"start": start, "end": end, "label": as_type(labels[0])}
         if not reviewed and "score" in region:
             span["score"] = region["score"]
         spans.append(span)

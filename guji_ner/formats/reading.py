@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..characters import visible
 from ..documents.document import Document
 from ..documents.passages import passages, warn_of_own_markup
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
@@ -41,7 +40,7 @@ def read_file(
     if row.name == "text" and not form:
         warn_of_unread_labels(source)
     keeps_blank = keep_layout or row.name not in _BLANK_LINES_DIVIDE
-    return [document for document in row.read(source) if keeps_blank or document.text.strip()]
+    return [document for document in row.read(source) if keeps_blank or not document.is_blank]
 
 
 def read_labelled(
@@ -56,7 +55,7 @@ def read_labelled(
 
 def require_text(documents: Iterable[Document], source: str) -> list[Document]:
     """The documents that are not blank, of which there must be one."""
-    kept = [document for document in documents if visible(document.text)]
+    kept = [document for document in documents if not document.is_blank]
     if not kept:
         raise GujiNerError(f"{source}: the corpus is empty")
     return kept

@@ -20,6 +20,7 @@ from .prints import NUMERAL
 logger = logging.getLogger(__name__)
 
 MAX_BYTES = 10_000_000  # five times what MediaWiki allows a page
+_MAX_UNCLOSED = 100
 
 _SIGNS = re.compile(
     r"\{\{[^{}|\n]{1,40}(\}\}|\|[^{}]*(\}\}|\{\{|-\{))|^==[^=\n]+=+ *$|'''[^'\n]+'''"
@@ -62,6 +63,9 @@ def read(source: Source) -> list[Document]:
 
 def parse(text: str, name: str) -> Edition:
     """The running text. `name` begins any message."""
+    # The parser tries each opening against all the rest of the page.
+    if text.count("{{") - text.count("}}") + text.count("[[") - text.count("]]") > _MAX_UNCLOSED:
+        raise GujiNerError(f"{name}: too many {{{{ or [[ are never closed; try --from text")
     try:
         code = mwparserfromhell.parse(_blanked(text), skip_style_tags=True)
         reader = _Reader()

@@ -105,7 +105,7 @@ class Job:
         documents = formats.read_file(
             path, self.source_format, self.encoding, keep_layout=self.keep_layout
         )
-        if not any(document.text.strip() for document in documents):
+        if all(d.is_blank or (d.edition and not d.edition.passages) for d in documents):
             logger.warning("%s holds no text", path)
         holds_keys = formats.Content.TEXT_KEYS in formats.FORMATS[self.form].holds
         if not self.has_several or not holds_keys:

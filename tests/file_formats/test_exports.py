@@ -79,11 +79,19 @@ def test_ids_of_predictions_and_of_labels_are_reported(tmp_path, caplog):
         ("a.txt", rows("杜 NR-B", "甫 NR-E", "入 O", "蜀 NS-S")),
         ("a.TSV", rows("# sent_id = 1", "1\t杜甫\tn\tB-NR", "2\t入\tv\tO", "3\t蜀\tn\tB-NS")),
         ("a.csv", rows("杜,n,B-NR", "甫,n,I-NR", "入,v,O", "蜀,n,B-NS", ",,")),
+        ("a.csv", rows('"Character","Tag"', "杜,B-NR", "甫,I-NR", "入,O", "蜀,B-NS")),
         ("a.txt", "｛杜甫｜NR｝入{蜀｜NS}"),
     ],
 )
 def test_other_spellings_of_labels(tmp_path, name, content):
     assert plain(read(write(tmp_path / name, content))) == EXPECTED
+
+
+def test_labels_with_spaces_and_offsets_with_points(tmp_path):
+    region = {"start": 0.0, "end": 2.0, "labels": ["Person name "]}
+    for record in {"label": [region]}, {"label": [[0, 2, "Person name"]]}:
+        path = write(tmp_path / "a.json", json.dumps([{"text": TEXT, **record}]))
+        assert plain(read(path)) == [(TEXT, [("杜甫", "Person_name")])]
 
 
 def test_two_columns_of_tags_are_reported(tmp_path, caplog):

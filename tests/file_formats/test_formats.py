@@ -67,6 +67,20 @@ def test_every_format_is_recognised_scored_and_read_as_people_save_it(cli, tmp_p
     assert (scores["f1"], scores["gold"]) == (1.0, 112)
 
 
+def test_the_manual_has_the_table_of_formats():
+    manual = (ROOT / "docs" / "formats.md").read_text("utf-8").partition("\n## ")[0]
+    described = {}
+    for line in re.findall(r"^\| \[?`.*", manual, re.MULTILINE):
+        names, suffixes, reads, writes = line.split("|")[1:5]
+        for name in re.findall("`(.+?)`", names):
+            described[name] = set(re.findall("`(.+?)`", suffixes)), "yes" in reads, "yes" in writes
+    assert described.keys() == formats.FORMATS.keys()
+    for name, row in formats.FORMATS.items():
+        suffixes, *abilities = described[name]
+        assert suffixes >= {*row.suffixes, *(row.shared_suffixes if row.read else ())}
+        assert abilities == [bool(row.read), row.is_writable]
+
+
 def test_what_each_format_writes(written):
     assert written(RARE, "guner") == "𠮷至{蘇軾|NR}\n"
     assert written(RARE, "brat") == "T1\tNR 2 4\t蘇軾\n"
@@ -236,7 +250,9 @@ XML = st.recursive(
         inner
         | st.builds(
             "<{0}>{1}</{0}>".format,
-            st.sampled_from("p note hi persName name choice sic corr g del".split()),
+            st.sampled_from(
+                "p note hi persName name choice sic corr g del app lem rdg w head div".split()
+            ),
             inner,
         ),
         max_size=4,
@@ -259,7 +275,27 @@ JSON = st.recursive(
 ).map(json.dumps)
 FUZZ = {
     "kanripo": soup(
-        "¶", "(", ")", "(蘇/軾)", "/", "<pb:1>", "<", "&KR1;", "&", "#", "* ", "\u3000"
+        "¶",
+        "(",
+        ")",
+        "(蘇/軾)",
+        "/",
+        "<pb:1>",
+        "<",
+        "&KR1;",
+        "&",
+        "#",
+        "* ",
+        "\u3000",
+        "\t",
+        "[山*及]",
+        "<md:2>",
+    ),
+    "cbeta": soup(
+        "\nT01n0001_p0001a01║", "\nT01n0001_p0001a02(01)║", *"()[]>*\u3000", "[01]", "卷一"
+    ),
+    "wikitext": soup(
+        *"{{ }} {{*| {{*s}} {{*e}} | [[ ]] == -{ }- <ref> </ref> <br> &amp; : {| |}".split()
     ),
     "wrapped": soup("\u3000", "\x0c", "\u2028"),
     "guner": soup("{", "|", "}", "|NR}", "{蘇|NR}", "\\", "¶", "(", ")"),

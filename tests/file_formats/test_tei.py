@@ -236,3 +236,9 @@ def test_new_files_have_a_body_that_tei_allows(tmp_path, body_of):
 def test_xml_that_is_no_tei_is_reported(tmp_path, caplog):
     read(write(tmp_path / "a.xml", "<mediawiki><title>傳</title></mediawiki>"))
     assert "<mediawiki> is no element of TEI" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.txt"])
+def test_tei_has_a_limit_of_its_own(tmp_path, name):
+    with pytest.raises(guji_ner.GujiNerError, match="over the limit of 32 MB"):
+        read(write(tmp_path / name, tei(" " * 32_000_000)))

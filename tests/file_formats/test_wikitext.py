@@ -2,7 +2,7 @@ import pytest
 from helpers import plain, with_names, write
 
 import guji_ner
-from guji_ner import read
+from guji_ner import GujiNerError, read
 
 
 @pytest.mark.parametrize(
@@ -69,3 +69,8 @@ def test_names_keep_their_place_in_every_output(tmp_path):
 def test_what_cannot_be_known_is_reported(tmp_path, caplog, source, warning):
     read(write(tmp_path / "a.txt", source))
     assert warning in caplog.text
+
+
+def test_a_page_of_unclosed_markup_is_refused(tmp_path):
+    with pytest.raises(GujiNerError, match="never closed; try --from text"):
+        read(write(tmp_path / "a.wiki", "{{韓|" * 5000))

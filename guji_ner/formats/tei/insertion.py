@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ _NOT_WITHIN_A_NAME = frozenset(
     view move castList listApp listBibl listEvent listNym listOrg listPerson listPlace listWit
     msDesc eg p ab l lg label list table head""".split()
 )
+_PIECE = 100_000  # characters of the source that are copied at once
 _ALWAYS_EMPTY = frozenset(("lb", "pb", "cb", "anchor", "milestone", "ptr", "link", "caesura"))
 
 
@@ -104,12 +106,13 @@ class _Outline(OffsetParser):
 
 def with_markup(document: Document) -> Iterator[str]:
     """The source with the document's entities. Earlier predictions give way to them."""
+    text = document.text
     done = 0
-    for edit in sorted(_Editor(document).edits()):
-        yield document.text[done : edit.start]
+    for edit in [*sorted(_Editor(document).edits()), _Edit(len(text), len(text), False, "")]:
+        for start in range(done, edit.start, _PIECE):
+            yield text[start : min(start + _PIECE, edit.start)]
         yield edit.text
         done = edit.end
-    yield document.text[done:]
 
 
 class _Editor:
@@ -152,7 +155,7 @@ class _Editor:
                 predicted = bool(mark) or span.score is not None
                 start_tag, end_tag = tags_of(span, predicted, self._prefix)
                 yield _Edit(start, start, True, start_tag)
-                yield _Edit(end, end, False, end_tag)
+                yield _Edit(end, end, False, sys.intern(end_tag))
             else:
                 logger.warning(
                     "%s: %s would cross the file's markup, or stand where TEI allows no name, "

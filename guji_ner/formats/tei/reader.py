@@ -16,7 +16,7 @@ from .selection import Selection, Shown
 
 logger = logging.getLogger(__name__)
 
-MAX_BYTES = 40_000_000  # so that tagging fits in 2 GB; see benchmarks/tei_memory.py
+MAX_BYTES = 32_000_000  # so that tagging fits in 2 GB; see benchmarks/tei_memory.py
 
 _DIVISIONS = frozenset(("div", *(f"div{level}" for level in range(1, 8))))
 _BLOCKS = _DIVISIONS.union(
