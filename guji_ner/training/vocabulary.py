@@ -1,18 +1,21 @@
 """Fitting a new model's vocabulary to its training text: folded variants, and added characters."""
 
 import logging
-from typing import Any
 
 import torch
 from tokenizers import models
+from transformers import PreTrainedTokenizerFast
 
 from ..documents.variants import plan_folding
 from ..hub.tokenizer import count_characters
+from ..modeling import RobertaForBMESTagging
 
 logger = logging.getLogger(__name__)
 
 
-def fit_vocabulary(model: Any, tokenizer: Any, text: str) -> None:
+def fit_vocabulary(
+    model: RobertaForBMESTagging, tokenizer: PreTrainedTokenizerFast, text: str
+) -> None:
     """Change both in place.
 
     Every character keeps an id of its own, so decoding ids gives the text as it was written.
@@ -35,7 +38,7 @@ def fit_vocabulary(model: Any, tokenizer: Any, text: str) -> None:
     # In pretraining, [UNK] stood wherever a rare character did, so that is where a new one starts.
     unknown = weights.detach()[rows[tokenizer.unk_token_id]].clone()
     known = len(weights)
-    model.encoder.resize_token_embeddings(known + len(added), mean_resizing=False)
+    model.torch_encoder.resize_token_embeddings(known + len(added), mean_resizing=False)
     model.get_input_embeddings().weight.data[known:] = unknown
     model.config.encoder_config.vocab_size = known + len(added)
     model.config.folded_ids, model.folding = len(rows), torch.tensor(list(rows.values()))

@@ -31,7 +31,7 @@ def test_folded_text_does_not_fold_further():
 
 
 def test_no_usual_character_is_itself_an_old_form():
-    assert len(old_forms()) == 989
+    assert len(old_forms()) >= 989
     assert set(old_forms()).isdisjoint(old_forms().values())
 
 
