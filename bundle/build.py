@@ -1,76 +1,92 @@
-"""Rebuild the bundled model: train a teacher, distil it, measure both, and write the card.
+"""Rebuild the bundled model: describe the phrases, train in stages, calibrate and install.
 
-    python bundle/build.py DATA [--work DIR] [flags for both trainings, such as --bf16]
+    python -m bundle.build DATA START [--work DIR] [--output FOLDER]
 
-DATA holds open/ and raw/. Finished steps are skipped, and a killed one resumes.
+DATA holds books/, corpora/, open/, evahan2025/ and raw/, and START the starting checkpoint.
+Finished stages are skipped, and a stopped one resumes. docs/bundled-model.md has the method.
 """
 
 import argparse
-import shutil
 from pathlib import Path
 
-from corpora import prepare
-from huggingface_hub import ModelCard
-from measure import figures
+import numpy as np
+import torch
 
-from guji_ner import write
+from guji_ner import load
 from guji_ner.bundled import FOLDER
-from guji_ner.cli.main import main as guji_ner
+from guji_ner.training.calibration import fit_temperature
 
-LICENCE = "cc-by-sa-4.0"
-BACKBONE = "google-bert/bert-base-chinese"
-TEACHER = (
-    "--encoder-layers=6 --num_train_epochs=1 --per_device_train_batch_size=8 --dev-fraction=0.01"
-)
-STUDENT = "--layers=3 --width=256 --num_train_epochs=4 --dropout=0"
-BOTH = f"--license={LICENCE} --eval_strategy=no"
-KEPT = "config.json model.safetensors tokenizer.json tokenizer_config.json training.json"
+from .corpora import HEADS, SHIPPED, Corpora
+from .fitting import fit, save_whole
+from .measure import dev_sets, figures
+from .network import Network, load_start
+from .phrases import Phrases, describe_phrases
+from .sampling import Sampler
+from .shipping import as_tagger, new_tokenizer, save
+from .stages import BIASES, STAGES
+from .vocabulary import Vocabulary
 
-
-def step(output: Path, *arguments: object) -> Path:
-    command = [*map(str, arguments), "--output", str(output)]
-    if not (output / "config.json").exists() and guji_ner(command):
-        raise SystemExit(1)
-    return output
+# The shipped head starts with each type as the first of these heads has it.
+_FIRST_TEACHERS = ("nikh", "dates", "goryeosa", "medicine")
 
 
-def install(student: Path, results: str) -> None:
-    """Without the copies of the code that a saved model has: the package itself runs this one."""
-    FOLDER.mkdir(exist_ok=True)
-    for name in KEPT.split():
-        shutil.copyfile(student / name, FOLDER / name)
-    card = ModelCard.load(student / "README.md")
-    card.data.base_model = BACKBONE
-    text = Path(__file__).with_name("card.md").read_text("utf-8").replace("{results}", results)
-    ModelCard(f"---\n{card.data.to_yaml()}\n---\n\n{text}").save(FOLDER / "README.md")
+def phrases_of(corpora: Corpora, path: Path) -> Phrases:
+    if not path.exists():
+        vocabulary = corpora.vocabulary
+        # The library has few Buddhist books, so DILA's text is read beside it.
+        text = np.concatenate([vocabulary.library(), corpora.read("dila", slice(0)).rows])
+        simplified, letters = vocabulary.simplified[text], vocabulary.letters[text]
+        described = describe_phrases(simplified, letters, vocabulary.section("medicine"))
+        save_whole(tuple(described), path)
+    return Phrases(*torch.load(path))
+
+
+def train(corpora: Corpora, start: Path, work: Path) -> Network:
+    vocabulary, phrases = corpora.vocabulary, phrases_of(corpora, work / "phrases.pt")
+    torch.manual_seed(0)
+    network = Network(vocabulary, phrases, HEADS)
+    load_start(network, start)
+    for stage in STAGES:
+        finished = work / f"{stage.name}.pt"
+        if finished.exists():
+            network.load_state_dict(torch.load(finished))
+            continue
+        passages = slice(*stage.passages)
+        shares = [(corpora.read(name, passages), share) for name, share in stage.shares.items()]
+        fit(network, Sampler(shares, vocabulary), stage.schedule, work / f"{stage.name}.checkpoint")
+        if stage is STAGES[0]:
+            network.start_head(SHIPPED, _FIRST_TEACHERS)
+        save_whole(network.state_dict(), finished)
+    return network
+
+
+def install(network: Network, vocabulary: Vocabulary, data: Path, output: Path) -> None:
+    tokenizer = new_tokenizer(vocabulary)
+    model = as_tagger(network, vocabulary, tokenizer, BIASES)
+    dev = [document for documents in dev_sets(data).values() for document in documents]
+    temperature = fit_temperature(model, tokenizer, dev)
+    if temperature is None:
+        raise ValueError("the dev files have too few right and wrong entities to calibrate on")
+    model.config.score_temperature = temperature
+    save(model, tokenizer, output)
+
+    results = figures(data, load(output))
+    card = Path(__file__).with_name("card.md").read_text("utf-8")
+    (output / "README.md").write_text(card.replace("{results}", results), "utf-8")
+    print(results)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("start", type=Path)
     parser.add_argument("--work", type=Path, default=Path("runs/bundle"))
-    options, flags = parser.parse_known_args()
-    work, flags = options.work, [*BOTH.split(), *flags]
-
-    files = {}
-    for name, documents in prepare(options.data).items():
-        files[name] = work / f"{name}.jsonl"
-        write(documents, files[name], overwrite=True)
-    teacher = step(
-        work / "teacher",
-        *("train", "--train", files["dila_part"], files["kyoto"], "--backbone", BACKBONE),
-        *(*TEACHER.split(), *flags),
-    )
-    quick = step(work / "teacher-int8", "export", teacher, "--int8")
-    student = step(
-        work / "bundled",
-        *("distill", quick, "--raw", files["books"], "--cache", work / "labels"),
-        *("--train", files["dila_train"], files["kyoto"], "--dev", files["dila_dev"]),
-        *(*STUDENT.split(), *flags),
-    )
-    results = figures(options.data, {"Bundled": str(student), "Its teacher": str(quick)})
-    install(student, results)
-    print(results)
+    parser.add_argument("--output", type=Path, default=FOLDER, help="default: the package's own")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    vocabulary = Vocabulary(options.data)
+    network = train(Corpora(options.data, vocabulary), options.start, options.work)
+    install(network, vocabulary, options.data, options.output)
 
 
 if __name__ == "__main__":

@@ -1,96 +1,107 @@
-"""The text that the bundled model and its teacher learn from. None of it is EvaHan's."""
+"""The labelled text that the bundled model learns from. None of it is EvaHan's."""
 
 import gzip
 import json
-import random
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from opencc import OpenCC
-from treebank import passages
+import numpy as np
+import torch
+from torch import Tensor
 
 from guji_ner import Document, Span
-from guji_ner.characters import visible
-from guji_ner.documents.punctuation import unpunctuated
-from guji_ner.training.data import cut_by_rule
-from guji_ner.training.settings import Settings
+from guji_ner.tags import IGNORED, tag_names, write_tags
 
-# The most characters taken of each book. The medical ones teach what is not a name.
-BOOKS = {
-    "hanshu.trad.punct": 600_000,
-    "xinwudaishi.trad.punct": 400_000,
-    "liaoshi.trad.punct": 300_000,
-    "zizhitongjian.trad.unpunct": 300_000,
-    "suwen.trad.punct": 20_000,
-    "shanghanlun.trad.unpunct": 20_000,
+from .labelled_passages import labelled_passages
+from .vocabulary import Rows, Vocabulary
+
+DOUBTFUL = "?"  # the label of a span that is neither an entity nor O
+MEDICAL_TYPES = ("ZD", "ZZ", "ZF", "ZP", "ZS", "ZA")
+ALL_TYPES = ("NR", "NS", "T", "NO", "NB", *MEDICAL_TYPES)
+
+# The files in corpora/, and the types that each marks. A corpus says nothing of the others.
+MARKED_TYPES = {
+    "nikh": ("NR", "NS", "NB"),
+    "goryeosa": ("NR", "NS", "NO", "NB"),
+    "sillok": ("NR", "NS", "NB"),
+    "samguksagi": ("NR", "NS", "NB"),
+    "dila": ("NR", "NS", "T"),
+    "kyoto": ("NR", "NS"),
+    "dates": ("T",),
+    "offices": ("NO",),
+    "titles": ("NB",),
+    "medicine": MEDICAL_TYPES,
 }
-TEACHERS_DILA = 380_000  # characters
-_STOPS_ONLY, _SIMPLIFIED = 0.15, 0.2  # shares of the passages
-_OWN_WORD = 50  # uses in traditional text, for a simplified form to count as a word of its own
 
 
-def labelled(path: Path) -> list[Document]:
+SHIPPED = "shipped"  # the head that the bundled model keeps
+HEADS = {**MARKED_TYPES, SHIPPED: ALL_TYPES}
+
+_DATE = re.compile("[年月日載初中末間朔歲甲乙丙丁戊己庚辛壬癸]")
+_AGE = re.compile("^.?年.?[一二三四五六七八九十廿]|^.?[一二三四五六七八九十]+歲|冠")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Passages end to end, and the tag that a head is to give each character."""
+
+    head: str
+    rows: Rows
+    targets: Tensor
+    unmarked: Sequence[str] = ()  # types of the head that the corpus labels as O
+
+
+def read_records(path: Path) -> list[Document]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         records = list(map(json.loads, lines))
     return [Document(r["text"], tuple(Span(**span) for span in r["spans"])) for r in records]
 
 
-def with_stops_only(document: Document) -> Document:
-    """。 for every pause, and no other mark. Offsets stay."""
-    bare = unpunctuated(document)
-    marks = zip(document.text, bare.text, strict=True)
-    return replace(bare, text="".join("。" if a in "，、；：。！？" else b for a, b in marks))
+def encode(documents: Iterable[Document], head: str, vocabulary: Vocabulary) -> Corpus:
+    tag_ids = {tag: index for index, tag in enumerate(tag_names(HEADS[head]))}
+    tag_ids |= dict.fromkeys(tag_names([DOUBTFUL])[1:], IGNORED)
+    rows, targets = [], list[int]()
+    for document in documents:
+        entities = ((span.start, span.end, span.label) for span in document.spans)
+        rows.append(vocabulary.encode(document.text))
+        targets.extend(map(tag_ids.__getitem__, write_tags(len(document.text), entities)))
+    return Corpus(head, np.concatenate(rows), torch.tensor(targets, dtype=torch.int8))
 
 
-def sample(documents: Sequence[Document], characters: int) -> Iterator[Document]:
-    for document in random.Random(0).sample(documents, len(documents)):
-        if characters <= 0:
-            return
-        characters -= len(visible(document.text))
-        yield document
+def with_dates_only(biography: Document) -> Document:
+    """DILA also marks ages, events and dynasties as times. Those become doubtful."""
+
+    def judged(span: Span) -> Span:
+        words = biography.text[span.start : span.end]
+        is_date = "月" in words or (_DATE.search(words) and not _AGE.search(words))
+        return replace(span, label=DOUBTFUL) if span.label == "T" and not is_date else span
+
+    return replace(biography, spans=tuple(map(judged, biography.spans)))
 
 
-def books(folder: Path) -> Iterator[Document]:
-    for name, characters in BOOKS.items():
-        text = gzip.decompress((folder / f"{name}.txt.gz").read_bytes()).decode()
-        whole = Document(re.sub(r"\s", "", text))
-        yield from sample(cut_by_rule([whole], Settings(window=1000), True)[0], characters)
+class Corpora:
+    """Each corpus by name, read when a stage first asks for it."""
 
+    def __init__(self, data: Path, vocabulary: Vocabulary) -> None:
+        self.data, self.vocabulary = data, vocabulary
 
-def respelt(corpora: dict[str, list[Document]]) -> dict[str, list[Document]]:
-    """In one script, so that a model folds the other onto it and learns each character once.
+    @cached_property
+    def _passages(self) -> list[Document]:
+        return labelled_passages(self.vocabulary, self.vocabulary.library())
 
-    That script is simplified, except where it would merge two words, as 後 and 后. Some passages
-    merge those too, and some have 。 for their only mark.
-    """
-    counts = Counter("".join(d.text for corpus in corpora.values() for d in corpus))
-    convert = OpenCC("t2s").convert
-    merging = {c: s for c in counts if len(s := convert(c)) == 1}
-    keeping = {c: s for c, s in merging.items() if counts[s] < max(_OWN_WORD, counts[c] / 50)}
-    tables, generator = [str.maketrans(keeping), str.maketrans(merging)], random.Random(0)
+    def read(self, name: str, passages: slice) -> Corpus:
+        """`passages` chooses among the model-labelled ones."""
+        if name in ("model-labelled history", "model-labelled medicine"):
+            medical = name.endswith("medicine")
+            chosen = (p for p in self._passages[passages] if p.extra["medical"] == medical)
+            return encode(chosen, SHIPPED, self.vocabulary)
+        if name == "biographies":
+            biographies = map(with_dates_only, self._records("dila"))
+            return replace(encode(biographies, SHIPPED, self.vocabulary), unmarked=("NO", "NB"))
+        return encode(self._records(name), name, self.vocabulary)
 
-    def varied(document: Document) -> Document:
-        text = document.text.translate(tables[generator.random() < _SIMPLIFIED])
-        document = replace(document, text=text)
-        return with_stops_only(document) if generator.random() < _STOPS_ONLY else document
-
-    return {name: list(map(varied, corpus)) for name, corpus in corpora.items()}
-
-
-def prepare(data: Path) -> dict[str, list[Document]]:
-    clauses = labelled(data / "open/kyoto.jsonl.gz")
-    corpora = respelt(
-        {
-            "dila_train": labelled(data / "open/dila_train.jsonl.gz"),
-            # Twice, cut and punctuated differently: no other labelled text is like the histories.
-            "kyoto": [*passages(clauses), *passages(clauses[30:])],
-            "books": list(books(data / "raw")),
-        }
-    )
-    return corpora | {
-        "dila_part": list(sample(corpora["dila_train"], TEACHERS_DILA)),
-        "dila_dev": labelled(data / "open/dila_dev.jsonl.gz"),
-    }
+    def _records(self, name: str) -> list[Document]:
+        return read_records(self.data / f"corpora/{name}.jsonl.gz")

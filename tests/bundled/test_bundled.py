@@ -33,6 +33,32 @@ def test_it_reads_both_scripts_however_punctuated(text):
     assert found == [(4, "T"), (2, "NR"), (2, "NS"), (3, "NR"), (2, "NS")]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("丞相蕭何好讀《春秋》。", "丞相:NO 蕭何:NR 春秋:NB"),
+        ("秦伐趙，圍邯鄲。", "秦:NS 趙:NS 邯鄲:NS"),
+        ("開皇三年春正月，髙熲至淮隂。", "開皇三年春正月:T 髙熲:NR 淮隂:NS"),
+        ("傷寒，頭痛發熱，桂枝湯主之。", "傷寒:ZD 頭痛:ZS 發熱:ZS 桂枝湯:ZF"),
+        ("此氣血俱虛也，用人參、白朮。", "氣血俱虛:ZZ 人參:ZP 白朮:ZP"),
+        ("灸肺俞、合谷各三壯。", "肺俞:ZA 合谷:ZA"),
+    ],
+)
+def test_it_finds_every_type(text, expected):
+    assert [":".join(found) for found in names(guji_ner.tag(text))] == expected.split()
+
+
+def test_it_can_be_kept_to_the_three_types_that_it_first_had():
+    ner = guji_ner.load(entity_types=["NR", "NS", "T"])
+    found = names(guji_ner.tag("元豐三年，丞相王安石至江寧，讀《春秋》。", ner))
+    assert found == [("元豐三年", "T"), ("王安石", "NR"), ("江寧", "NS")]
+
+
+def test_a_listed_name_matches_its_old_forms():
+    ner = guji_ner.load(force_names={"高陰": "NB"})
+    assert ("髙隂", "NB") in names(guji_ner.tag("其地髙隂而寒。", ner))
+
+
 def test_its_pipeline_takes_options():
     ner = guji_ner.load(force_names={"謫": "T"}, ignore_labels=["O", "NS"])
     assert triples(ner("蘇軾謫黃州")) == [(0, 2, "NR"), (2, 3, "T")]
@@ -64,6 +90,8 @@ def test_a_model_in_a_folder_of_that_name_wins_only_when_named(trained, tmp_path
 
 
 def test_it_is_small_and_credits_its_sources():
-    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 15_000_000
+    package = (path for path in FOLDER.parents[1].rglob("*") if path.suffix != ".pyc")
+    assert sum(path.stat().st_size for path in package) < 40_000_000
     card = ModelCard.load(FOLDER / "README.md").text
-    assert all(source in card for source in ("Dharma Drum", "CBETA", "Kyoto", "CC BY-SA"))
+    for credit in "Dharma Drum", "CBETA", "Kyoto", "Korean History", "language model", "CC BY-SA":
+        assert credit in card

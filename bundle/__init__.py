@@ -1,0 +1,1 @@
+"""The recipe of the bundled model. docs/bundled-model.md explains it."""
