@@ -112,7 +112,7 @@ def test_tag_files_resumes_and_reports_a_bad_file_last(trained, books, tmp_path,
     with pytest.raises(GujiNerError, match="1 of 4 files could not be read"):
         guji_ner.tag_files(books, **call)
     assert "resuming: 2 of 4 files are left" in caplog.text
-    assert sorted(file.stem for file in (tmp_path / "out").iterdir()) == ["0", "1", "2"]
+    assert sorted(file.stem for file in (tmp_path / "out").glob("*.jsonl")) == ["0", "1", "2"]
 
 
 @pytest.mark.parametrize(
