@@ -90,7 +90,7 @@ class Corpora:
 
     @cached_property
     def _passages(self) -> list[Document]:
-        return labelled_passages(self.vocabulary, self.vocabulary.library())
+        return labelled_passages(self.vocabulary)
 
     def read(self, name: str, passages: slice) -> Corpus:
         """`passages` chooses among the model-labelled ones."""

@@ -1,6 +1,7 @@
 """The characters that the bundled model knows, and the library of raw books written in them."""
 
 import bz2
+import hashlib
 import json
 import unicodedata
 from pathlib import Path
@@ -54,6 +55,9 @@ class Vocabulary:
         """All the raw books in a row, with PARAGRAPH_END after each paragraph."""
         stream = bz2.decompress((self._books / "stream.bz2").read_bytes())
         return self.encode(self.tokens)[np.frombuffer(stream, ">u2")]
+
+    def library_checksum(self) -> str:
+        return hashlib.sha256((self._books / "stream.bz2").read_bytes()).hexdigest()
 
     def section(self, name: str) -> slice:
         """Where a kind of book, such as 正史 or medicine, stands in the library."""

@@ -14,7 +14,7 @@ from helpers import SAMPLE
 import guji_ner
 from bundle.corpora import ALL_TYPES, HEADS, SHIPPED, encode, with_dates_only
 from bundle.fitting import Schedule, fit, loss_of
-from bundle.labelled_passages import checksum, labelled_passages
+from bundle.labelled_passages import labelled_passages
 from bundle.measure import calibration_error, comparable
 from bundle.network import Network
 from bundle.phrases import describe_phrases
@@ -116,13 +116,15 @@ def test_the_saved_model_scores_as_the_network_did(vocabulary, phrases, tmp_path
 
 
 def test_labels_are_refused_for_another_library(vocabulary, tmp_path):
-    saved = {"version": 1, "checksum": checksum(["謫黃州"]), "passages": [[2, 3, [[1, 3, "NG"]]]]}
-    path = tmp_path / "labels.json.gz"
-    path.write_bytes(gzip.compress(json.dumps(saved).encode()))
-    (passage,) = labelled_passages(vocabulary, vocabulary.library(), path)
+    def read(checksum):
+        saved = {"version": 1, "checksum": checksum, "passages": [[2, 3, [[1, 3, "NG"]]]]}
+        (tmp_path / "labels").write_bytes(gzip.compress(json.dumps(saved).encode()))
+        return labelled_passages(vocabulary, tmp_path / "labels")
+
+    (passage,) = read(vocabulary.library_checksum())
     assert (passage.text, passage.spans) == ("謫黃州", (Span(1, 3, "NS"),))
     with pytest.raises(ValueError, match="another library"):
-        labelled_passages(vocabulary, vocabulary.library()[1:], path)
+        read("0" * 64)
 
 
 @pytest.mark.parametrize(
