@@ -17,6 +17,9 @@ from .edition import Edition
 
 logger = logging.getLogger(__name__)
 
+DECIDED = "decided"  # the key of a span that is a person's correction
+REJECTED, CHECKED = "rejected", "checked"
+
 
 @dataclass(frozen=True, order=True, slots=True)
 class Span:
@@ -33,6 +36,11 @@ class Span:
         score = self.extra.get("score")
         return float(score) if isinstance(score, int | float) and abs(score) < 1e300 else None
 
+    @property
+    def is_decided(self) -> bool:
+        """Whether a person added, changed or confirmed it while correcting."""
+        return self.extra.get(DECIDED) is True
+
 
 class BrokenRun(NamedTuple):
     """Tags that form no entity. They are kept, by offset, to be counted and written back."""
@@ -41,6 +49,17 @@ class BrokenRun(NamedTuple):
     end: int
     label: str
     tags: Mapping[int, str]
+
+
+class Verdict(NamedTuple):
+    """What a person has said of a stretch of text, where no span can say it.
+
+    `REJECTED`: no entity has just these edges. `CHECKED`: it has no entities but the decided ones.
+    """
+
+    start: int
+    end: int
+    kind: str
 
 
 _Mark = TypeVar("_Mark", Span, BrokenRun)
@@ -60,6 +79,8 @@ class Document:
     """Where the text moves on to the next line of its file, as in a column file."""
     edition: Edition | None = field(default=None, compare=False, repr=False)
     """Set if the text is an edition's source, with marks and notes among the running text."""
+    verdicts: tuple[Verdict, ...] = ()
+    """In an edition, each lies within one passage."""
 
     @property
     def is_blank(self) -> bool:
@@ -91,12 +112,18 @@ class Document:
             )
             for r in within(self.broken)
         )
+        verdicts = (
+            Verdict(moved(first), moved(last), kind)
+            for first, last, kind in self.verdicts
+            if moved(last) - moved(first) >= (1 if kind == CHECKED else last - first)
+        )
         first, last = (bisect_right(self.line_ends, offset) for offset in (start, end))
         return replace(
             self,
             text=text,
             spans=tuple(span for span in spans if visible(text[span.start : span.end])),
             broken=tuple(broken),
+            verdicts=tuple(verdicts),
             line=self.line + first,
             line_ends=[offset - start for offset in self.line_ends[first:last]],
         )

@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from ..characters import visible
 from ..errors import GujiNerError
-from .document import BrokenRun, Document, Span
+from .document import BrokenRun, Document, Span, Verdict
 from .edition import Edition, Marked, Passage, Place, offsets
 
 logger = logging.getLogger(__name__)
@@ -147,14 +147,16 @@ def with_spans(document: Document, spans: Iterable[Span]) -> Document:
 
 
 def with_passages(document: Document, changed: Iterable[Document]) -> Document:
-    """The way back from `passages`: `document` with exactly the spans that these now have."""
+    """The way back from `passages`: `document` with just the spans and verdicts that these have."""
     if not document.edition:
         (passage_itself,) = changed
         return passage_itself
     spans = [span for span in document.spans if is_skipped(span)]
+    verdicts: list[Verdict] = []
     for passage, plain in zip(document.edition.passages, changed, strict=True):
         spans += (_in_source(document, passage, span) for span in plain.spans)
-    return replace(document, spans=tuple(sorted(spans)))
+        verdicts += (Verdict(*passage.extent(v.start, v.end), v.kind) for v in plain.verdicts)
+    return replace(document, spans=tuple(sorted(spans)), verdicts=tuple(sorted(verdicts)))
 
 
 def warn_of_own_markup(predicted: Iterable[Document]) -> None:
@@ -235,7 +237,7 @@ def _fragments(passage: Passage, span: Span) -> list[list[int]]:
 
 
 def _plain_passages(document: Document, edition: Edition) -> Iterator[Document]:
-    def owner(mark: Span | BrokenRun) -> int:
+    def owner(mark: Span | BrokenRun | Verdict) -> int:
         owners = edition.passage_between(mark.start, mark.end)
         if owners is None or owners[0] is not owners[1]:
             raise GujiNerError(
@@ -244,23 +246,32 @@ def _plain_passages(document: Document, edition: Edition) -> Iterator[Document]:
             )
         return owners[0].starts[0]
 
-    # Both are keyed by where a passage begins.
+    # These are keyed by where a passage begins.
     spans: dict[int, list[Span]] = defaultdict(list)
     broken: dict[int, list[BrokenRun]] = defaultdict(list)
+    verdicts: dict[int, list[Verdict]] = defaultdict(list)
     for span in document.spans:
         if not is_skipped(span):
             spans[owner(span)].append(span)
     for run in document.broken:
         broken[owner(run)].append(run)
+    for verdict in document.verdicts:
+        verdicts[owner(verdict)].append(verdict)
     for passage in edition.passages:
         first = passage.starts[0]
-        yield _plain(document, passage, spans.pop(first, []), broken.pop(first, []))
+        yield _plain(
+            document, passage, spans.pop(first, []), broken.pop(first, []), verdicts.pop(first, [])
+        )
 
 
 def _plain(
-    document: Document, passage: Passage, spans: Iterable[Span], broken: Iterable[BrokenRun]
+    document: Document,
+    passage: Passage,
+    spans: Iterable[Span],
+    broken: Iterable[BrokenRun],
+    verdicts: Iterable[Verdict],
 ) -> Document:
-    """One passage with its spans and broken runs, which come with offsets into the source."""
+    """One passage with what is marked in it, which comes with offsets into the source."""
 
     def within(offset: int) -> int:
         return bisect_left(passage.starts, offset)
@@ -286,4 +297,5 @@ def _plain(
         document.source,
         document.line + first_line,
         [within(offset) for offset in document.line_ends[first_line:last_line]],
+        verdicts=tuple(Verdict(within(v.start), within(v.end), v.kind) for v in verdicts),
     ).checked()
