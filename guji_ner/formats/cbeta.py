@@ -101,11 +101,12 @@ class _Reader:
             builder.new_paragraph(heading_level)
         moved = min(start + int(line["moved"] or 0), end)
         # What was moved here keeps the reference of the line before.
-        self._read_tokens(start, self._end_of_token_at(start, moved, end))
+        own_start = self._end_of_token_at(start, moved, end)
+        self._read_tokens(start, own_start)
         if line["work"]:
             builder.edition.page = line["work"] + line["page"]
             builder.edition.line = line["page"] + line["line"]
-        self._read_tokens(self._end_of_token_at(start, moved, end), end)
+        self._read_tokens(own_start, end)
         if chapter or heading_level:
             builder.in_note = end < self._note_end
             builder.new_paragraph()

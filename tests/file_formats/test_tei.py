@@ -103,7 +103,7 @@ def test_cbetas_apparatus_is_no_text(reading):
 def test_cbetas_references_chapters_and_headings(reading):
     body = """<milestone unit="juan" n="1"/><lb ed="X" n="0007c23"/><lb ed="R9" n="0100a01"/>
         <cb:div><cb:mulu level="1" type="其他">1 譯經</cb:mulu><head>譯經上<note>注</note></head>
-        <cb:div><cb:mulu level="2" type="其他">1 法顯</cb:mulu>
+        <cb:div><cb:mulu level="2" type="其他">1 法<g>顯</g></cb:mulu>
         <p>法顯<pb ed="R9" n="0100b"/>法顯</p>
         </cb:div><pb ed="X" n="0008a"/><lb ed="X" n="0008a01"/><lb ed="X" type="old" n="0001a01"/>
         <cb:juan fun="open" n="002"><cb:mulu type="卷" n="2">卷二</cb:mulu></cb:juan><p>法顯</p>

@@ -141,6 +141,8 @@ class _Reader(OffsetParser):
         passage = inside.passage
         if name == "mapping":
             self._read_mapping(inside)
+        elif name == "g" and self._open[-1].content is not None:  # as in a mulu
+            self._open[-1].content += self._glyph(inside)
         elif name == "mulu" and self._open[-1].shown is Shown.TEXT:
             self._read_table_of_contents(inside)
         if inside.shown is not Shown.TEXT:
