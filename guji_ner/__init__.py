@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, load, read, resolve, score, show, tag, tag_files, write
+    from .api import check, correct, load, read, resolve, score, show, tag, tag_files, write
     from .configuration import RobertaForBMESTaggingConfig
     from .documents.document import Document, Span
     from .errors import GujiNerError
@@ -23,6 +23,7 @@ __all__ = [
     "Span",
     "character_tokenizer",
     "check",
+    "correct",
     "load",
     "read",
     "resolve",

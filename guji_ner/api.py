@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import bundled, formats
+from .corrections import correct as correct_documents
 from .documents.document import Document, Span
 from .documents.passages import passages, warn_of_own_markup
 from .errors import GujiNerError
@@ -130,13 +131,24 @@ def resolve(
         afresh: First drop what an earlier run inferred, which is whatever has a `basis`.
         encoding: That of the lists, if it is not UTF-8.
     """
-    listed = [documents] if isinstance(documents, Document | str) else list(documents)
-    for each in listed:
-        if not isinstance(each, Document):
-            raise TypeError(f"expected tagged documents, not {type(each).__name__}; see tag()")
+    listed = _tagged_documents(documents)
     paths = [authority] if isinstance(authority, str | os.PathLike) else authority
     lists = [AuthorityList(Path(path), encoding) for path in paths]
-    return Documents(Resolver(lists, years, scope, afresh)(map(Document.checked, listed)))
+    return Documents(Resolver(lists, years, scope, afresh)(listed))
+
+
+def correct(
+    documents: Document | Iterable[Document], *corrections: StrPath, encoding: str | None = None
+) -> Documents:
+    """The same documents, with the corrections that these files hold made in them.
+
+    A file is one that the page saved, an edited table of mentions, or an annotation tool's export.
+    docs/corrections.md has the rules.
+    """
+    if not corrections:
+        raise GujiNerError("give at least one file of corrections")
+    paths = find_files(map(Path, corrections))
+    return Documents(correct_documents(_tagged_documents(documents), paths, encoding))
 
 
 def write(
@@ -188,6 +200,14 @@ def _as_document(given: object) -> Document:
     if not isinstance(given, Document):
         raise TypeError(f"expected texts or documents, not {type(given).__name__}; see read()")
     return given
+
+
+def _tagged_documents(given: Document | Iterable[Document]) -> list[Document]:
+    listed = [given] if isinstance(given, Document | str) else list(given)
+    for each in listed:
+        if not isinstance(each, Document):
+            raise TypeError(f"expected tagged documents, not {type(each).__name__}; see tag()")
+    return [document.checked() for document in listed]
 
 
 def _as_pipeline(model: "StrPath | BMESTaggingPipeline | None") -> "BMESTaggingPipeline":

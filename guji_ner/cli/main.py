@@ -10,12 +10,26 @@ from collections.abc import Sequence
 from .. import __version__
 from ..errors import GujiNerError
 from ..system.processes import is_first
-from . import check, convert, distill, export, find, push, resolve, score, study, tag, train
+from . import (
+    check,
+    convert,
+    correct,
+    distill,
+    export,
+    find,
+    push,
+    resolve,
+    score,
+    study,
+    tag,
+    train,
+)
 
 COMMANDS = {
     "train": train,
     "tag": tag,
     "resolve": resolve,
+    "correct": correct,
     "find": find,
     "score": score,
     "convert": convert,

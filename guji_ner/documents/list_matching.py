@@ -12,9 +12,10 @@ from dataclasses import replace
 from ..characters import visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE
+from .decisions import retagged
 from .document import Document, Span
 from .name_lists import Listed, is_pattern
-from .passages import passages, with_entities
+from .passages import passages
 from .variants import folded
 
 logger = logging.getLogger(__name__)
@@ -45,7 +46,7 @@ class ListMatcher:
     def __call__(self, document: Document) -> Document:
         if not any(self._rules.values()):
             return document
-        return with_entities(document, map(self._matched, passages([document])))
+        return retagged(document, map(self._matched, passages([document])))
 
     def _matched(self, passage: Document) -> Document:
         text = folded(passage.text)

@@ -1,4 +1,4 @@
-"""The step `tag`: documents with a model's entities in place of their own."""
+"""The step `tag`: documents with a model's entities in place of all but a person's corrections."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,9 @@ from ..characters import visible
 from ..emissions import Progress
 from ..tagging import Entity, TaggedText, Tagger
 from ..tags import OUTSIDE
+from .decisions import retagged
 from .document import BrokenRun, Document, Span
-from .passages import passages, with_entities
+from .passages import passages
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def tag_documents(
         tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time
         for document in documents:
             count = len(document.edition.passages) if document.edition else 1
-            yield with_entities(document, islice(tagged, count))
+            yield retagged(document, islice(tagged, count))
 
 
 def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:

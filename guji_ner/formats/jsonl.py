@@ -4,7 +4,8 @@ import json
 import logging
 from collections.abc import Iterable, Iterator
 
-from ..documents.document import Document, Span
+from ..documents.decisions import read_verdicts, verdicts_record
+from ..documents.document import Document, Span, Verdict
 from ..documents.passages import with_spans
 from ..documents.source import Source
 from ..errors import GujiNerError
@@ -14,6 +15,7 @@ from .json_records import Record, looks_like_json, records
 logger = logging.getLogger(__name__)
 
 _EDITION = "edition_format"  # says how to find the running text in a record's text
+_VERDICTS = "verdicts"
 _EDITIONS = {
     "cbeta": cbeta.parse,
     "kanripo": kanripo.parse,
@@ -76,7 +78,13 @@ def from_record(record: object, source: str, line: int, labelled: bool) -> Docum
     if isinstance(kind, str) and kind in _EDITIONS:
         del extra[_EDITION]
         edition = _EDITIONS[kind](text, f"{where}, in its text")
-    document = Document(text, extra=extra, source=source, line=line, edition=edition)
+    verdicts: tuple[Verdict, ...] = ()
+    stored = extra.get(_VERDICTS)
+    if isinstance(stored, dict) and "format_version" in stored:  # or else the key is the user's
+        verdicts = read_verdicts(extra.pop(_VERDICTS), len(text), where)
+    document = Document(
+        text, extra=extra, source=source, line=line, edition=edition, verdicts=verdicts
+    )
     document = with_spans(document, spans)
     for span in spans:
         found = text[span.start : span.end]
@@ -107,6 +115,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         keys = {key: value for key, value in document.extra.items() if key not in ("text", "spans")}
         if document.edition:
             keys[_EDITION] = document.edition.kind
+        if document.verdicts:
+            keys[_VERDICTS] = verdicts_record(document.verdicts)
         yield "{" + "".join(f"{_dump(str(key))}: {_dump(value)}, " for key, value in keys.items())
         yield '"text": "'
         for start in range(0, len(document.text), _PIECE):

@@ -17,7 +17,10 @@ from .jsonl import from_record
 logger = logging.getLogger(__name__)
 
 # What a task has in place of its text if the project loads that from a file or from storage.
-_ADDRESS = re.compile(r"(/data/|/storage-data/|/tasks/\d|upload/|[a-z][\w+-]*://)[^\n。，]*")
+_ADDRESS = re.compile(
+    r"(/data/|/storage-data/|/tasks/\d|upload/|[a-z][\w+-]*://)[^\n。，]*"
+    r"|[^\n。，]+\.(?i:txt|xml|html?|pdf|png|jpe?g|tiff?)"
+)
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
@@ -45,6 +48,10 @@ def recognise(source: Source) -> bool:
         return False
     is_minimal = "annotation_id" in task or any(map(_holds_regions, task.values()))
     return is_minimal or (isinstance(task.get("data"), dict) and "text" not in task)
+
+
+def has_annotations(source: Source) -> bool:
+    return any(task.annotations for task in _tasks(source))
 
 
 def read(source: Source) -> list[Document]:

@@ -8,7 +8,7 @@ from ..documents.document import Document
 from ..documents.passages import passages, warn_of_own_markup
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
-from .recognition import warn_of_unread_labels
+from .recognition import is_corrections_file, warn_of_unread_labels
 from .table import BY_SUFFIX, FORMATS, LABELLED, READABLE, Format
 
 logger = logging.getLogger(__name__)
@@ -31,6 +31,11 @@ def read_file(
     if expected and (expected.write_bytes or expected.update):
         raise _not_read(path, expected)
     source = load(path, encoding, labelled, expected.max_bytes if expected else MAX_BYTES)
+    if is_corrections_file(source):
+        raise GujiNerError(
+            f"{path}: holds corrections and no text; `guji-ner correct TAGGED {path.name}` "
+            "makes them in the text"
+        )
     row = FORMATS[form] if form else _format_of(source)
     if not row.read:
         raise _not_read(path, row)

@@ -4,6 +4,7 @@ import logging
 import re
 
 from ..documents.source import Source
+from .json_records import first_record
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,10 @@ _LABELS = re.compile(
 
 def is_web_page(source: Source) -> bool:
     return bool(re.match(r"\s*<(!doctype html|html)\b", source.text, re.IGNORECASE))
+
+
+def is_corrections_file(source: Source) -> bool:
+    return first_record(source).get("format") == "guji-ner corrections"
 
 
 def is_table_of_mentions(source: Source) -> bool:

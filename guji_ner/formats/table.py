@@ -33,6 +33,7 @@ class Content(Enum):
     TEXT_KEYS = "texts' further keys"
     IDS_AND_DATES = "entities' ids or dates"
     SPAN_KEYS = "entities' further keys"
+    DECISIONS = "records of what a person decided"
     TEI_MARKUP = "TEI files' markup"
     WIKI_MARKUP = "wiki pages' markup"
     EDITION_MARKS = "editions' page, line and note marks"

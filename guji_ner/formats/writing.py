@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..documents.document import Document
+from ..documents.document import DECIDED, Document
 from ..documents.passages import DERIVED, passages
 from ..documents.source import suffix
 from ..errors import GujiNerError
@@ -15,7 +15,7 @@ from .table import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
 logger = logging.getLogger(__name__)
 
 _IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
-_NOT_FURTHER_KEYS = {"score", *DERIVED, *_IDS_AND_DATES}
+_NOT_FURTHER_KEYS = {"score", DECIDED, *DERIVED, *_IDS_AND_DATES}
 _MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP}
 
 
@@ -103,11 +103,13 @@ def _counted(
                 where = document.where(run.start)
                 logger.warning("%s: an ill-formed run of tags is left out", where)
         counts[Content.TEXT_KEYS] += bool(document.extra)
+        counts[Content.DECISIONS] += len(document.verdicts)
         if document.edition:
             counts[_MARKUP.get(document.edition.kind, Content.EDITION_MARKS)] += 1
         for span in document.spans:
             counts[Content.ENTITIES] += 1
             counts[Content.SCORES] += span.score is not None
+            counts[Content.DECISIONS] += span.is_decided
             counts[Content.IDS_AND_DATES] += not _IDS_AND_DATES.isdisjoint(span.extra)
             counts[Content.SPAN_KEYS] += not _NOT_FURTHER_KEYS.issuperset(span.extra)
         yield document

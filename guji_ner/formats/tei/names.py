@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from xml.sax.saxutils import quoteattr
 
-from ...documents.document import Span
+from ...documents.document import DECIDED, Span
 from ...tags import OUTSIDE
 from .parser import Attributes
 
@@ -23,6 +23,7 @@ NAMES = frozenset(ELEMENTS).union(
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _US = "#guji-ner"
+_CORRECTOR = "#guji-ner-user"
 _WRITTEN_BY_US = {"type", "resp", "cert", "key", "ref", "when-iso", "from-iso", "to-iso"}
 _ELEMENT_OF = {label: name for name, labels in ELEMENTS.items() for label in labels}
 _FIRST_DAY = ("from-iso", "from", "when-iso", "when", "notBefore-iso", "notBefore")
@@ -54,6 +55,8 @@ def keys_of(attributes: Attributes) -> dict[str, object]:
     keys: dict[str, object] = {}
     if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", attributes.get("cert", "")):
         keys["score"] = float(attributes["cert"])
+    if attributes.get("resp") == _CORRECTOR:
+        keys[DECIDED] = True
     key, pointer = attributes.get("key"), attributes.get("ref")
     if key:
         is_a_name = all(character.isalpha() and character > "\u2e80" for character in key)
@@ -69,18 +72,20 @@ def keys_of(attributes: Attributes) -> dict[str, object]:
     return keys
 
 
-def tags_of(span: Span, predicted: bool, prefix: str = "") -> tuple[str, str]:
-    """The start tag and the end tag of an entity."""
+def tags_of(span: Span, predicted: bool, prefix: str = "", further: str = "") -> tuple[str, str]:
+    """The start tag and the end tag of an entity. `further` are attributes as they are written."""
     name = _ELEMENT_OF.get(span.label, "name")
     attributes = {}
     if name == "name" or span.label != ELEMENTS[name][0]:
         attributes["type"] = span.label
     attributes |= identifying_attributes(span)
-    if predicted:
+    if span.is_decided:
+        attributes["resp"] = _CORRECTOR
+    elif predicted:
         attributes["resp"] = _US
     if span.score is not None and 0 <= span.score <= 1:
         attributes["cert"] = f"{span.score:.4f}"
-    return f"<{prefix}{name}{written(attributes)}>", f"</{prefix}{name}>"
+    return f"<{prefix}{name}{written(attributes)}{further}>", f"</{prefix}{name}>"
 
 
 def identifying_attributes(span: Span) -> Attributes:

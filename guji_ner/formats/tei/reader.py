@@ -13,6 +13,7 @@ from ...documents.source import Source
 from .names import NAMES, is_prediction, keys_of, label_of
 from .parser import CDATA, Attributes, OffsetParser
 from .selection import Selection, Shown
+from .verdicts import with_verdicts
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def read(source: Source) -> list[Document]:
             source.name,
             reader.unread_names,
         )
-    return [edition_document(text, reader.edition, source.name)]
+    return [with_verdicts(edition_document(text, reader.edition, source.name))]
 
 
 def parse(text: str, name: str) -> Edition:

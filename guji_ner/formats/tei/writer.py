@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from ...documents.decisions import has_decisions
 from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Edition
 from ...documents.inline import Wrap, marked_up
@@ -13,6 +14,7 @@ from ...documents.passages import is_skipped
 from ...errors import GujiNerError
 from .insertion import with_markup
 from .names import NOT_XML, tags_of, written
+from .verdicts import instruction
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +24,13 @@ _HEAD = """\
 <TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><fileDesc>
 <titleStmt><title>{title}</title>
 <respStmt xml:id="guji-ner"><resp>Entities marked by a model</resp><name>guji-ner</name></respStmt>
-</titleStmt>
+{corrector}</titleStmt>
 <publicationStmt><p>Unpublished</p></publicationStmt>
 <sourceDesc><p>{title}</p></sourceDesc>
 </fileDesc></teiHeader><text><body>"""
+_CORRECTOR = """\
+<respStmt xml:id="guji-ner-user"><resp>Entities corrected</resp><name>A reader</name></respStmt>
+"""
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -36,7 +41,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield from with_markup(listed[0])
         return
     titles = dict.fromkeys(Path(document.source).name for document in listed)
-    yield _HEAD.format(title=_escape(", ".join(titles)))
+    corrector = _CORRECTOR if any(map(has_decisions, listed)) else ""
+    yield _HEAD.format(title=_escape(", ".join(titles)), corrector=corrector)
     # TEI allows no paragraph after a division, so if any has headings, each gets a division.
     divided = len(listed) > 1 and any(d.edition and d.edition.headings for d in listed)
     for index, document in enumerate(listed):
@@ -44,7 +50,7 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield ("\n" if index else "") + (f"<div>{content}</div>" if divided else content)
     if not any(map(_has_a_paragraph, listed)):  # a body needs one
         yield "" if divided else "<p/>"
-    yield "</body></text></TEI>\n"
+    yield "</body></text></TEI>\n" + instruction(listed)
 
 
 def _has_a_paragraph(document: Document) -> bool:

@@ -1,0 +1,47 @@
+"""Make a person's corrections in tagged files."""
+
+from argparse import ArgumentParser, Namespace
+from itertools import islice
+from pathlib import Path
+
+from .. import formats
+from ..corrections import correct
+from ..formats.folders import find_files, with_companions
+from ..system.outputs import refuse_inputs
+from .options import add_job_flags, make_job, type_map
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs=1, type=Path, metavar="TAGGED", help="a file or a folder")
+    parser.add_argument(
+        "corrections",
+        nargs="+",
+        type=Path,
+        metavar="CORRECTIONS",
+        help="saved by the page, an edited csv or xlsx of mentions, or an annotation tool's export",
+    )
+    add_job_flags(parser, (name for name in formats.WRITABLE if name != "text"))
+    parser.add_argument(
+        "--corrections-encoding",
+        metavar="ENCODING",
+        help="of the corrections, as a spreadsheet may save them (default: UTF-8)",
+    )
+
+
+def run(options: Namespace) -> None:
+    job = make_job(options)
+    paths = list(find_files(options.corrections))
+    outputs = [file for each in job.inputs_by_target for file in formats.targets(each, job.form)]
+    refuse_inputs(outputs, with_companions(paths))
+    job.check_targets()
+
+    # All is read first, so that nothing is written unless every correction has found its place.
+    by_target = {
+        target: [document for path in files for document in job.read(path)]
+        for target, files in job.inputs_by_target.items()
+    }
+    tagged = [document for documents in by_target.values() for document in documents]
+    (corrected,) = type_map(options).apply(correct(tagged, paths, options.corrections_encoding))
+    remaining = iter(corrected)
+    for target, documents in by_target.items():
+        formats.write(islice(remaining, len(documents)), job.form, target, options.overwrite)

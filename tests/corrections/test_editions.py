@@ -1,0 +1,95 @@
+import re
+
+import pytest
+from corrected_text import saved_by_page, shown, verdicts
+from helpers import ROOT, write
+
+import guji_ner
+
+MODEL = 'resp="#guji-ner" cert="0.9000"'
+BODY = (
+    f'<p>\r\n<persName xml:id="a" key="蘇轍">蘇軾</persName>謫<persName {MODEL}>黃<lb n="2"/>州'
+    f"</persName><!-- 甲 --><note>見<title>本傳</title></note>，<date {MODEL}>大喜</date>，"
+    '<hi rend="red">王</hi>安石在<placeName n="7">江</placeName>寧。</p>'
+)
+EDITION = f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{BODY}</body></text></TEI>\n'
+
+
+@pytest.fixture
+def edition(tmp_path):
+    return write(tmp_path / "edition.xml", EDITION)
+
+
+def corrected(edition, *decisions):
+    saved = saved_by_page(edition, edition.with_name("c.json"), *decisions)
+    output = edition.with_name(f"{edition.stem}-corrected.xml")
+    guji_ner.write(guji_ner.correct(guji_ner.read(edition), saved), output)
+    return output
+
+
+def test_an_edition_keeps_its_markup_and_says_who_decided(edition):
+    output = corrected(edition, [("黃州", "NS"), ("王安石", "NR")], ["大喜"])
+    person = 'resp="#guji-ner-user"'
+    expected = (
+        EDITION.replace(f"<persName {MODEL}>", f"<placeName {person}>")
+        .replace("州</persName>", "州</placeName>")
+        .replace(f"<date {MODEL}>大喜</date>", "大喜")
+        .replace(
+            '<hi rend="red">王</hi>安石',
+            f'<persName {person}><hi rend="red">王</hi>安石</persName>',
+        )
+    )
+    assert output.read_bytes().decode().split("<?guji-ner-verdicts")[0] == expected
+
+
+def test_the_editions_own_names_can_be_corrected_and_keep_their_ids(edition):
+    output = corrected(edition, [("蘇軾", "NR", {"identity": "蘇軾"}), ("江寧", "NS")], ["本傳"])
+    text = output.read_text("utf-8")
+    assert '<persName key="蘇軾" resp="#guji-ner-user" xml:id="a">蘇軾</persName>' in text
+    assert '<placeName resp="#guji-ner-user" n="7">江寧</placeName>' in text
+    assert "<note>見本傳</note>" in text
+
+
+def test_a_checked_passage_keeps_the_editions_names_under_the_next_model(edition, rigged):
+    entities = [("蘇軾", "NR"), ("江", "NS")]
+    output = corrected(edition, entities, [], ["蘇軾謫黃州，大喜，王安石在江寧。"])
+    assert '<persName xml:id="a" key="蘇轍">' in output.read_text("utf-8")
+    again = guji_ner.tag(guji_ner.read(output), rigged({"謫": "S", "見": "S"}))
+    assert shown(again) == "蘇軾/NR 江/NS 見/NR 本傳/NB"
+
+
+def test_a_deleted_name_does_not_come_back_from_the_source_in_a_jsonl(edition, rigged, tmp_path):
+    saved = saved_by_page(edition, tmp_path / "c.json", [("江寧", "NS")], ["蘇軾"], ["見本傳"])
+    guji_ner.write(guji_ner.correct(guji_ner.read(edition), saved), tmp_path / "out.jsonl")
+    again = guji_ner.tag(guji_ner.read(tmp_path / "out.jsonl"), rigged({}))
+    assert shown(again) == "江寧/NS!"
+    guji_ner.write(again, tmp_path / "again.xml")
+    assert shown(guji_ner.read(tmp_path / "again.xml")) == "江寧/NS!"
+
+
+def test_correcting_twice_leaves_one_record_of_verdicts(edition):
+    twice = corrected(corrected(edition, [("王安石", "NR")], ["大喜"]), [], ["王安石"])
+    assert twice.read_text("utf-8").count("<?guji-ner-verdicts") == 1
+    assert verdicts(guji_ner.read(twice)) == [("rejected", "大喜"), ("rejected", "王安石")]
+    assert "王安石" not in shown(guji_ner.read(twice))
+
+
+def test_verdicts_are_never_read_into_a_text_that_has_changed(edition, caplog):
+    output = corrected(edition, [("黃州", "NS")], ["大喜"])
+    write(output, output.read_text("utf-8").replace("謫", "謫居"))
+    result = guji_ner.read(output)
+    assert (verdicts(result), "黃州/NS!" in shown(result)) == ([], True)
+    assert "the text has changed since it was corrected" in caplog.text
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "xml"])
+def test_corrections_of_a_kanripo_book_fit_it_in_any_format(tmp_path, suffix):
+    source = ROOT / "examples/books/kanripo.txt"
+    tagged = tmp_path / f"tagged.{suffix}"
+    guji_ner.write(guji_ner.tag(guji_ner.read(source)), tagged)
+    first, *_, last = re.findall(r"(\w+)/", shown(guji_ner.read(tagged)))
+    saved = saved_by_page(source, tmp_path / "c.json", [(first, "MINE")], [last])
+    guji_ner.write(guji_ner.correct(guji_ner.read(tagged), saved), tmp_path / "out.xml")
+    result = guji_ner.read(tmp_path / "out.xml")
+    assert shown(result).startswith(f"{first}/MINE!")
+    assert verdicts(result) == [("rejected", last)]
