@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -107,4 +108,5 @@ def _entries(rows: list[Row]) -> Iterator[Row]:
     for where, fields in rows:
         if not visible(fields[0]):
             raise GujiNerError(f"{where}: the name is missing")
-        yield where, [visible(fields[0]), *filter(None, _SEPARATORS.split(" ".join(fields[1:])))]
+        labels = unicodedata.normalize("NFKC", " ".join(fields[1:]))  # ＮＲ, typed in full width
+        yield where, [visible(fields[0]), *filter(None, _SEPARATORS.split(labels))]

@@ -23,11 +23,13 @@ _SAME_AS = {"L": "E", "U": "S"}
 _BLANK_TOKEN = re.compile(r"(\s)[ \t]+(\S+)\s*")
 _NO_ROW = re.compile(
     r"""-DOCSTART-        # CoNLL-2003's divider
+      | sep=.$            # what tells Excel the separator
       | \#[ ]?[\w.]+[ ]=[ ]  # CoNLL-U's comments
       | "?(char|character|token|word|字|字符|詞|词)s?"?[\t ,;]  # a spreadsheet's heading row
         (.*[\t ,;])?"?(tag|label|ner|ner_tag|標籤|标签|標記|标记)s?"?\s*$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SPACED_DELIMITER = re.compile(r'(?:[^\s,;]+|"[,;]")(?:[,;] | +[,;][^\s,;])[^\t]*')
 _ROW_TEXT = re.compile(f"[^\r\n][{VARIATION_SELECTORS}]*")
 _SAMPLE = 200  # rows that show a file's layout
 
@@ -77,6 +79,8 @@ def read(source: Source) -> Iterator[Document]:
         columns = split_row(line)
         if layout.tag is None and line == "\u3000":  # an ideographic space is part of the text
             columns = [line]
+        elif layout.tag is not None and columns in ([","], [";"]):  # an empty row of two cells
+            columns = []
         if not columns or _NO_ROW.match(line):
             blocks.append(Block(number + 1, [], []))
             continue
@@ -119,6 +123,8 @@ def split_row(line: str) -> list[str]:
     blank = _BLANK_TOKEN.fullmatch(line)
     if blank and _TAG.fullmatch(blank[2]):
         return [blank[1], blank[2]]
+    if _SPACED_DELIMITER.fullmatch(line.strip()):  # 蘇, B-NR or 蘇 ,B-NR
+        line = re.sub(" *([,;]) *", r"\1", line)
     cells = line.split()
     if len(cells) == 1:
         return _spreadsheet_cells(cells[0])

@@ -36,6 +36,8 @@ _ALIAS = re.compile(r"[^\s,，;；、|/]+")
 _YEAR = re.compile(r"-?(?:\d[,. ']\d{3}(?!\d)|\d+)")  # a spreadsheet may write 1037 as 1,037
 _BEFORE_COMMON_ERA = re.compile(r"前|B\.?C", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # pandas writes the id 3767 so, if any id is missing
+# What databases, pandas and a spreadsheet's failed formulas leave where there is no value.
+_NO_VALUE = re.compile(r"null|na|n/a|nan|none|-|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 _LIMITS = {"latitude": 90, "longitude": 180}
 
 Row = Sequence[str]
@@ -97,12 +99,16 @@ class AuthorityList:
         row, at = self._rows[number], self._columns.get(column)
         return row[at].strip() if at is not None and at < len(row) else ""
 
+    def _value(self, number: int, column: str) -> str:
+        cell = self._cell(number, column)
+        return "" if _NO_VALUE.fullmatch(cell) else cell
+
     def _entry(self, number: int) -> Entry:
         row = self._rows[number]
         name = visible(self._cell(number, "name"))
         label = self._in_ascii(number, "type").rstrip(".")
-        whole_number = _WHOLE_NUMBER.fullmatch(self._cell(number, "id"))
-        keys: Keys = {"id": whole_number[1] if whole_number else self._cell(number, "id")}
+        whole_number = _WHOLE_NUMBER.fullmatch(self._value(number, "id"))
+        keys: Keys = {"id": whole_number[1] if whole_number else self._value(number, "id")}
         keys |= {column: self._degrees(number, column) for column in _LIMITS}
         if not (keys["latitude"] or keys["longitude"]):  # CBDB puts unknown places at 0, 0
             del keys["latitude"], keys["longitude"]
@@ -121,7 +127,7 @@ class AuthorityList:
 
     def _in_ascii(self, number: int, column: str) -> str:
         """For the cells of codes and numbers, which a Chinese keyboard may type in full width."""
-        return unicodedata.normalize("NFKC", self._cell(number, column)).replace("−", "-")
+        return unicodedata.normalize("NFKC", self._value(number, column)).replace("−", "-")
 
     def _year(self, number: int, column: str) -> int | None:
         """The first number in 1037, 1037-01-08, 約600 or 前145. CBDB writes 0 if it has none."""
@@ -134,7 +140,7 @@ class AuthorityList:
 
     def _degrees(self, number: int, column: str) -> float | None:
         cell, limit = self._in_ascii(number, column), _LIMITS[column]
-        if cell.lower() in ("", "null", "na", "n/a", "nan", "none", "-"):
+        if not cell:
             return None
         try:
             degrees = float(cell.replace(",", "."))  # in degrees, a comma can only be a decimal one

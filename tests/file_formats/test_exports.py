@@ -45,6 +45,7 @@ def test_label_studios_exports(tmp_path, tasks):
     [
         ({"data": {"text": "s3://books/卷一.txt"}}, "has the text's address"),
         ({"text": "https://example.org/a.txt", "annotation_id": 1}, "has the text's address"),
+        ({"data": {"image": "卷一/0001.JPG"}}, "has the text's address"),
         ({"data": {"a": "杜", "b": "甫"}}, "cannot tell the task's text among its data (a, b)"),
         ({"data": {"text": None}}, 'has no text under "text"'),
         ({"data": {"text": TEXT}, "annotations": [3]}, "only the ids of its annotations"),
@@ -80,11 +81,23 @@ def test_ids_of_predictions_and_of_labels_are_reported(tmp_path, caplog):
         ("a.TSV", rows("# sent_id = 1", "1\t杜甫\tn\tB-NR", "2\t入\tv\tO", "3\t蜀\tn\tB-NS")),
         ("a.csv", rows("杜,n,B-NR", "甫,n,I-NR", "入,v,O", "蜀,n,B-NS", ",,")),
         ("a.csv", rows('"Character","Tag"', "杜,B-NR", "甫,I-NR", "入,O", "蜀,B-NS")),
+        ("a.csv", rows("杜, B-NR", "甫 ,I-NR", "入, O ", '"蜀", "B-NS"')),
+        ("a.csv", rows("sep=;", "杜;B-NR", "甫;I-NR", "入;O", "蜀;B-NS", ";")),
         ("a.txt", "｛杜甫｜NR｝入{蜀｜NS}"),
     ],
 )
 def test_other_spellings_of_labels(tmp_path, name, content):
     assert plain(read(write(tmp_path / name, content))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [("蜀,S-NS", '",",O', ",", "秦,S-NS"), ("蜀, S-NS", '",", O', ",", "秦, S-NS"),
+     ("蜀 S-NS", ", O", "", "秦 S-NS"), ("1 蜀 S-NS", "2 , O", "", "1 秦 S-NS")],
+)  # fmt: skip
+def test_an_empty_row_divides_blocks_and_a_comma_can_be_a_character(tmp_path, lines):
+    documents = read(write(tmp_path / "a.csv", rows(*lines)))
+    assert plain(documents) == [("蜀,", [("蜀", "NS")]), ("秦", [("秦", "NS")])]
 
 
 def test_labels_with_spaces_and_offsets_with_points(tmp_path):

@@ -102,6 +102,13 @@ def test_years_as_people_write_them(tmp_path, cell, year):
     assert (entry.first_year, entry.kind, entry.keys["id"]) == (year, "person", "7")
 
 
+@pytest.mark.parametrize("nothing", ["#N/A", "#DIV/0!", "#NAME?", "NULL", "nan", "\\N"])
+def test_what_stands_for_no_value_is_no_id_type_or_coordinate(tmp_path, nothing):
+    content = "name,id,type,latitude,longitude\n王建" + f",{nothing}" * 4
+    (entry,) = AuthorityList(write(tmp_path / "list.csv", content)).entries("王建")
+    assert (entry.kind, entry.keys) == (None, {})
+
+
 def test_a_workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "list.xlsx") as workbook:
         workbook.add_worksheet("About").write(0, 0, "People of the Song")
