@@ -9,6 +9,7 @@ from ..documents.document import Document
 from ..documents.name_lists import read_names
 from ..errors import GujiNerError
 from ..jobs.job import Step, apply_steps
+from ..jobs.rereading import RereadingTagStep
 from ..jobs.tagging import TagStep, run_tagging
 from ..tags import DECODINGS
 from .options import (
@@ -52,7 +53,11 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_threshold(group)
     group.add_argument("--alternatives", action="store_true", help="list other likely readings")
-    parser.add_argument("--resolve", action="store_true", help="then do what `resolve` does")
+    parser.add_argument(
+        "--resolve",
+        action="store_true",
+        help="favour the names of people whom the text has introduced, then do what `resolve` does",
+    )
     add_resolving_flags(parser)
 
 
@@ -90,4 +95,7 @@ def _tag_step(options: Namespace) -> TagStep:
         "alternatives": options.alternatives,
     }
     lists = {name: read_names(getattr(options, name), options.encoding) for name in _NAME_LISTS}
-    return TagStep(options.model, pipeline_options, lists, type_map(options), options.device)
+    settings = options.model, pipeline_options, lists, type_map(options), options.device
+    if options.resolve:
+        return RereadingTagStep(*settings, whole_files=options.scope == "file")
+    return TagStep(*settings)

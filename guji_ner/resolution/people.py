@@ -23,7 +23,7 @@ from .personal_names import Name, Tie, analysed, is_dynasty, short_forms
 from .scope import Occurrence, Scope, pattern
 
 # For how many characters after someone's last mention each kind of form can still mean them.
-_REACH = {
+REACH = {
     Tie.SAME: 5000,
     Tie.GIVEN_NAME: 3000,
     Tie.ENDING: 2000,
@@ -169,7 +169,7 @@ class _Section:
             for person in self._called[form]
             if person in self._cast.people
             and (
-                offset - person.last_seen <= _REACH[person.short_forms[form]]
+                offset - person.last_seen <= REACH[person.short_forms[form]]
                 or (person is self._subject and person.short_forms[form] is not Tie.SURNAME)
             )
         }
@@ -182,6 +182,8 @@ class _Section:
             return speaks if tie is Tie.SURNAME else name in person.names
         if name in person.names:
             return True
+        if any(_differ_in_rank(name, known) for known in person.names):
+            return False
         if name.clerical and name.is_full:  # 釋法朗 is not 康法朗
             return tie not in (Tie.ENDING, Tie.GIVEN_NAME)
         if tie is Tie.SURNAME:
@@ -205,17 +207,17 @@ class _Section:
         """A new name takes over anyone nearby who was known only by a short form of it."""
         if not person.learn(written, is_other_name):
             return
-        forms, here = short_forms(analysed(written)), person.last_seen
-        for form, tie in forms.items():
+        new, here = analysed(written), person.last_seen
+        for form, tie in short_forms(new).items():
             # Of a 字 or 號, only the whole is safe.
             if tie is Tie.SURNAME or (is_other_name and (tie is not Tie.SAME or len(form) == 1)):
                 continue
-            reach = _REACH[Tie.ENDING] if len(form) > 1 else _REACH[Tie.SURNAME]
+            reach = REACH[Tie.ENDING] if len(form) > 1 else REACH[Tie.SURNAME]
             for other in self._in_mind(form, here):
                 distance = here - other.last_seen
                 if other is person or distance > reach:
                     continue
-                has_no_other_name = all(_is_among(name, forms) for name in other.names)
+                has_no_other_name = all(_is_form_of(name, new) for name in other.names)
                 is_of_this_section = other.mentions[0].section == person.mentions[-1].section
                 if is_other_name and (has_no_other_name or distance <= _OPENING_LINES):
                     self._merge(other, person, "other name of")
@@ -246,9 +248,17 @@ class _Section:
             self._subject = person
 
 
-def _is_among(name: Name, forms: dict[str, Tie]) -> bool:
+def _is_form_of(name: Name, fuller: Name) -> bool:
+    tie = short_forms(fuller).get(name.core)
+    if tie is None or _differ_in_rank(name, fuller):
+        return False
     is_monks_own = name.clerical and name.is_full
-    return name.core in forms and (not is_monks_own or forms[name.core] is Tie.SAME)
+    return not is_monks_own or tie is Tie.SAME
+
+
+def _differ_in_rank(name: Name, other: Name) -> bool:
+    """The duke 隴西公 need not be the prince 隴西王: a fief passes to others."""
+    return name.title == "公" and other.core == name.core + "王"
 
 
 def _decision(mention: Occurrence) -> str | None:

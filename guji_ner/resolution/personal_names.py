@@ -30,6 +30,7 @@ _RULER = pattern(
     f"""(?:{_DYNASTY}?[太高世中玄肅代德順憲穆敬文武宣懿僖昭莊明真仁英神哲徽欽孝光寧理度睿聖興道][祖宗]
         | .*[帝后] | {_DYNASTY}孝?[文武明高煬])$"""
 )
+_KIN = pattern("[后妃子女母弟]$")
 _RANK = pattern("[王公侯]")
 _RANK_ALONE = pattern("(?:.{1,2}王|皇?太[子后孫]|皇[帝后上]|天子|陛下|今上|[王公侯帝后])$")
 # 周公 and 桓公 are dukes of antiquity far more often than a Mr Zhou or a Mr Huan.
@@ -115,6 +116,8 @@ def short_forms(name: Name) -> dict[str, Tie]:
     # The Chan master 黃龍南 is called 黃龍 after his mountain, but 王安石 is never 王安.
     if not name.is_surname_and_given_name or _CHAN_NAME.match(core):
         forms |= {core[:end]: Tie.OPENING for end in range(2, len(core))}
+    if _KIN.search(core):  # 高祖皇后 is not 高祖
+        forms = {f: tie for f, tie in forms.items() if tie is Tie.ENDING or not _RULER.match(f)}
 
     if name.is_ruler or _RANK.match(core[-1]):
         for rank in core[-1], "皇帝":
