@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+NODE_BIN := $(VENV)/node/node_modules/.bin
+PAGE_SCRIPT := guji_ner/views/page/script
 
 .PHONY: setup demo test lint package
 
@@ -17,17 +19,24 @@ $(VENV)/transformers-4/.installed: | setup
 		transformers==4.57.6 huggingface_hub==0.36.2 tokenizers==0.22.2
 	touch $@
 
+# These check the page's script. Users need neither, since the script is shipped as it is written.
+$(VENV)/node/.installed: | setup
+	npm install --prefix $(@D) --no-audit --no-fund --ignore-scripts typescript@5.9.3 prettier@3.10.3
+	touch $@
+
 demo: setup
 	$(BIN)/guji-ner tag --text '元祐四年，蘇軾知杭州。王安石卒於江寧。'
 
 test: setup $(VENV)/transformers-4/.installed
 	GUJI_NER_TRANSFORMERS_4=$(VENV)/transformers-4 $(BIN)/pytest --numprocesses 2
 
-lint: setup
+lint: setup $(VENV)/node/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NODE_BIN)/tsc --project $(PAGE_SCRIPT)
+	$(NODE_BIN)/prettier --check --print-width 100 $(PAGE_SCRIPT)/*.js
 
 package: setup
 	.ci/check-package $(abspath $(VENV))

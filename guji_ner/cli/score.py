@@ -4,12 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..documents.document import Document, warn_of_broken_runs
+from ..documents.passages import passages, warn_of_own_markup
 from ..errors import GujiNerError
 from ..evaluation.analysis import ScoredSet, analyse_sets
 from ..evaluation.comparison import comparison_page
 from ..evaluation.report import analysis_report, as_json
-from ..formats import LABELLED, read_labelled
+from ..formats import LABELLED
 from ..formats.folders import find_files
+from ..formats.reading import read_file, require_text
 from ..system.outputs import output_file
 from .options import add_input, add_output, add_type_flags, check_output, report_format, type_map
 
@@ -26,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--to",
         choices=("text", "json", "html"),
-        help="html shows gold against prediction (default: by the suffix of --output, or text)",
+        help="html adds gold against prediction (default: by the suffix of --output, or text)",
     )
     parser.add_argument(
         "--json", dest="to", action="store_const", const="json", help="figures go from 0 to 1"
@@ -63,11 +65,19 @@ def _read_sets(options: Namespace) -> list[ScoredSet]:
     groups = [find_files([path]) for path in options.files] + [*map(find_files, options.train)]
     check_output(options, [file for group in groups for file in group])
 
+    as_read: list[list[Document]] = [[] for _ in groups]
+
     def read(index: int) -> list[Document]:
-        form, encoding = options.source_format, options.encoding
-        predicted = index < 2 * count and index % 2 == 1
-        files = (read_labelled(path, form, encoding, predicted=predicted) for path in groups[index])
-        return [document for documents in files for document in documents]
+        plain = []
+        for path in groups[index]:
+            documents = read_file(path, options.source_format, options.encoding, labelled=True)
+            is_scored = index < 2 * count
+            if is_scored and index % 2 == 0:
+                as_read[index] += documents
+            elif is_scored:
+                warn_of_own_markup(documents)
+            plain += require_text(passages(documents), str(path))
+        return plain
 
     # All at once, because a type that is renamed or dropped need only be in one of them.
     corpora = type_map(options).apply(*map(read, range(len(groups))))
@@ -79,6 +89,7 @@ def _read_sets(options: Namespace) -> list[ScoredSet]:
             gold=corpora[2 * n],
             predicted=corpora[2 * n + 1],
             training=trainings[n % len(trainings)] if trainings else None,
+            gold_as_read=as_read[2 * n],
         )
         for n in range(count)
     ]

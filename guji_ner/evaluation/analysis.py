@@ -108,6 +108,8 @@ class ScoredSet(NamedTuple):
     gold: Sequence[Document]
     predicted: Sequence[Document]
     training: Sequence[Document] | None
+    gold_as_read: Sequence[Document]
+    """`gold` is the passages of these. Only an edition knows its notes, pages and lines."""
 
 
 def analyse_sets(sets: Sequence[ScoredSet], list_mistakes: bool) -> Scores:

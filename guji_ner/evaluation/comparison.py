@@ -1,80 +1,66 @@
-"""Gold against prediction, as a page: one line where they agree, and two where they differ."""
+"""The score page: the report, and the text with gold above prediction wherever they differ."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from html import escape
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
-from ..characters import visible
-from ..documents.document import Document
-from ..documents.inline import marked_up
-from ..documents.passages import reference, span_reference
-from ..views.page import cuts, mark, render
-from .analysis import ScoredSet
-from .report import percent
-from .scores import Scores, judged_spans, running_spans, running_text
+from ..documents.document import Document, Span, entity_names
+from ..views.page.content import content
+from ..views.page.rendering import render
+from ..views.page.section import sections_of
+from .analysis import KINDS, ScoredSet
+from .report import analysis_tables, calibration_remark, ill_formed_remark, mistake_line, percent
+from .scores import Scores, judged_spans, running_text
 
 _LINE = 20  # characters; a line ends with the first sentence that reaches this
 
-Side = Sequence[Document]
-
 
 def comparison_page(sets: Sequence[ScoredSet], scores: Scores) -> str:
-    """HTML with a section for each set, under their total `scores`."""
-    types = Counter({label: row["gold"] for label, row in scores["per_type"].items()})
+    """HTML with a section for each gold file, under the report of their total `scores`."""
+    gold: list[Span] = []
+    predicted: list[Span] = []
+    extents = []
+    start = 0
+    for each in sets:
+        text = running_text(each.gold)
+        gold += _gold_spans(each, text, start)
+        for span in judged_spans(each.predicted, each.gold):
+            keys = {"score": span.score}
+            predicted.append(Span(start + span.start, start + span.end, span.label, keys))
+        extents.append({"start": start, "end": start + len(text)})
+        start += len(text)
+
+    sections = sections_of(file for each in sets for file in _gold_files(each))
+    data = content(sections, predicted, _LINE, gold=gold)
+    data["comparison"] = {"sets": extents, "labels": list(scores["per_type"]), "kinds": KINDS}
+    return render(sections, predicted, data, _report(scores))
+
+
+def _gold_files(scored: ScoredSet) -> Iterator[tuple[str, str, list[Document]]]:
+    for file, documents in groupby(scored.gold_as_read, key=attrgetter("source")):
+        yield file, f"{scored.predicted_path} against {file}", list(documents)
+
+
+def _gold_spans(scored: ScoredSet, text: str, start: int) -> Iterator[Span]:
+    """By their positions on the page, where this set's `text` is at `start`."""
+    seen = set(entity_names(scored.training or ()))
+    for span in judged_spans(scored.gold, scored.gold):
+        keys: dict[str, object] = {}
+        if span.extra.get("ref"):
+            keys["ref"] = str(span.extra["ref"])
+        if scored.training is not None:
+            keys["seen"] = text[span.start : span.end] in seen
+        yield Span(start + span.start, start + span.end, span.label, keys)
+
+
+def _report(scores: Scores) -> dict[str, object]:
     figures = ", ".join(f"{k} {percent(scores[k.lower()])}" for k in ("Precision", "Recall", "F1"))
-    summary = f"{figures}. The legend counts gold entities. Those underlined in red differ."
-    sections = {
-        f"{s.predicted_path} against {s.gold_path.name}": list(_lines(s.gold, s.predicted, types))
-        for s in sets
+    remarks = [ill_formed_remark(scores)]
+    if "calibration" in scores:
+        remarks.append(f"{calibration_remark(scores)} That is of all predictions.")
+    return {
+        "summary": f"{figures}.",
+        "tables": analysis_tables(scores),
+        "remarks": remarks,
+        "mistakes": list(map(mistake_line, scores["mistakes"])) if "mistakes" in scores else None,
     }
-    return render(sections, types, summary)
-
-
-def _lines(gold: Side, predicted: Side, types: Mapping[str, int]) -> Iterator[str]:
-    """The text is divided as the gold file divides it, unless that would cut a prediction."""
-    text = running_text(gold)
-    wanted = Document(text, tuple(judged_spans(gold, gold)))
-    found = Document(text, tuple(judged_spans(predicted, gold)))
-    starts = (span.start for span in running_spans(gold))
-    references = (span_reference(document, span) for document in gold for span in document.spans)
-    reference_at = dict(zip(starts, references, strict=True))
-    inside_prediction = {at for span in found.spans for at in range(span.start + 1, span.end)}
-
-    start = end = 0
-    for document in gold:
-        end += len(visible(document.text))
-        if end in inside_prediction:
-            continue
-        gold_part, predicted_part = wanted.part(start, end), found.part(start, end)
-        for first, last in cuts(gold_part.text, gold_part.spans + predicted_part.spans, _LINE):
-            upper, lower = gold_part.part(first, last), predicted_part.part(first, last)
-            refs = {span.start: reference_at[start + first + span.start] for span in upper.spans}
-            yield _line(upper, lower, types, refs, reference(document, first))
-        start = end
-
-
-def _line(
-    gold: Document,
-    predicted: Document,
-    types: Mapping[str, int],
-    refs: Mapping[int, str],
-    place: str,
-) -> str:
-    """`refs` has the references of the gold spans by their start. Other spans get `place`."""
-
-    def row(side: Document, other: Document, class_if_agreed: str) -> str:
-        marks = []
-        for span in side.spans:
-            css_class = class_if_agreed if span in other.spans else "wrong"
-            marks.append(mark(span, types, refs.get(span.start, place), css_class))
-        return marked_up(side.text, marks, escape)
-
-    if gold.spans == predicted.spans:
-        return f'<div class="block">{row(predicted, gold, "")}</div>'
-    unscored = replace(gold, spans=tuple(replace(span, extra={}) for span in gold.spans))
-    rows = {"gold": row(unscored, predicted, "echo"), "predicted": row(predicted, gold, "")}
-    both = "".join(
-        f'<div><span class="side">{side}</span>{html}</div>' for side, html in rows.items()
-    )
-    return f'<div class="block differs">{both}</div>'

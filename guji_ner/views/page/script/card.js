@@ -1,0 +1,95 @@
+// The details of the current entity, or of any other text that was found or selected.
+/** @import { Entity, Stretch } from "./data.js" */
+import { copyTextOf } from "./copying.js";
+import { byId, make, onClick, say, warn } from "./dom.js";
+import { yearText } from "./groups.js";
+import { listMentions } from "./index_panel.js";
+import { sideText } from "./pairs.js";
+import { citation } from "./places.js";
+import { focusCurrent } from "./reader.js";
+import { currentEntity, isShown, on, setCurrent, state } from "./state.js";
+import { anyOverlaps, overlapping } from "./stretches.js";
+import { nameOf } from "./text.js";
+import { ALL_NAMES, follow } from "./trail.js";
+import { colourClass, typeName } from "./types.js";
+
+/** @typedef {[term: string, value: string | undefined][]} Facts */
+
+/** A selection can be a whole chapter. @param {Stretch} stretch */
+export function shortName({ start, end }) {
+  return nameOf({ start, end: Math.min(end, start + 24) }) + (end > start + 24 ? "…" : "");
+}
+
+/** @param {Entity} entity @returns {Facts} */
+function factsOfEntity(entity) {
+  const { keys, pair } = entity;
+  const days = [...new Set([keys.from, keys.to])].filter(Boolean).join(" to ");
+  const mentions = state.shown.filter(({ group }) => group === entity.group);
+  const number = mentions.indexOf(entity) + 1;
+  return [
+    ["Type", typeName(entity.label)],
+    ["Score", entity.score?.toFixed(2)],
+    ["Decided", keys.decided ? "by a person" : undefined],
+    ["Result", pair?.kind],
+    ["Gold", pair && sideText(pair.gold)],
+    ["Predicted", pair && sideText(pair.predicted)],
+    ["In training", keys.seen === undefined ? undefined : keys.seen ? "seen" : "unseen"],
+    ["Person", keys.identity],
+    ["Id", keys.id],
+    ["Date", days && `${yearText(keys)} (${days})`],
+    ["Reign", keys.reign],
+    ["Basis", keys.basis],
+    ["Mention", isShown(entity) ? `${number} of ${mentions.length}` : "hidden by a filter"],
+  ];
+}
+
+/** @param {Stretch} stretch @returns {Facts} */
+function factsOfText(stretch) {
+  const others = overlapping(state.entities, stretch).map(sideText);
+  const isDeleted = anyOverlaps(state.deleted, stretch) && !others.length;
+  return [
+    [state.selection.length ? "Selected" : "Untagged", "no entity has these edges"],
+    ["Decided", isDeleted ? "deleted by a person" : undefined],
+    ["Overlaps", others.length > 4 ? `${others.length} entities` : others.join(", ")],
+  ];
+}
+
+function showCard() {
+  const [stretch, entity] = [state.current, currentEntity()];
+  byId("card").hidden = !stretch;
+  if (!stretch) return;
+  byId("card-name").textContent = shortName(stretch);
+  byId("card-name").className = entity ? `name ${colourClass(entity.label)}` : "name";
+  const facts = (entity ? factsOfEntity(entity) : factsOfText(stretch)).filter(
+    ([, value]) => value,
+  );
+  byId("facts").replaceChildren(
+    ...facts.flatMap(([term, value]) => [make("dt", "", `${term} `), make("dd", "", `${value} `)]),
+  );
+  byId("citation").textContent = `${shortName(stretch)}: ${citation(entity ?? stretch)}`;
+  byId("list-mentions").hidden = !entity || !isShown(entity);
+}
+
+export function closeCard() {
+  const hadFocus = byId("card").matches(":focus-within");
+  follow(ALL_NAMES);
+  getSelection()?.removeAllRanges();
+  if (hadFocus) focusCurrent();
+  setCurrent(null);
+}
+
+async function copyCitation() {
+  if (await copyTextOf(byId("citation"))) say("The citation is copied.");
+  else warn("This browser does not let the page copy. The citation is selected: press Ctrl+C.");
+}
+
+export function startCard() {
+  on("current", showCard);
+  on("entities", showCard);
+  onClick("close-card", closeCard);
+  onClick("copy-citation", copyCitation);
+  onClick("list-mentions", () => {
+    const entity = currentEntity();
+    if (entity) listMentions(entity);
+  });
+}

@@ -1,0 +1,48 @@
+// A copy is the source's text, with notes in brackets where they stand, and nothing of the layout.
+/** @import { Run } from "./selection.js" */
+import { blocks } from "./layout.js";
+import { selectedRuns } from "./selection.js";
+import { passageAt, spaceBefore, written } from "./text.js";
+
+export function startCopying() {
+  document.addEventListener("copy", (event) => {
+    const isInField = document.activeElement?.matches("#search, input:not([type])");
+    const runs = isInField ? [] : selectedRuns();
+    if (!runs.length) return;
+    event.clipboardData?.setData("text/plain", textOf(runs));
+    event.preventDefault();
+  });
+}
+
+/** @param {Run[]} runs */
+function textOf(runs) {
+  const numbers = new Map(blocks.map((block, number) => [block, number]));
+  const passages = runs.map((run) => passageAt(run.start));
+  const isOnePassage = passages.every((passage) => passage === passages[0]);
+  return runs
+    .map((run, index) => {
+      const { block, isNote } = run.piece;
+      const previous = runs[index - 1]?.piece.block ?? block;
+      const goesOn = block.continues && blocks[Number(numbers.get(block)) - 1] === previous;
+      const lineBreak = block === previous || goesOn ? "" : "\n";
+      // Words taken from within one note are wanted as they are.
+      const needsBrackets = isNote && !isOnePassage;
+      const opening = needsBrackets && passages[index - 1] !== passages[index] ? "(" : "";
+      const closing = needsBrackets && passages[index + 1] !== passages[index] ? ")" : "";
+      const space = index ? spaceBefore(run.start) : "";
+      return lineBreak + opening + space + written(run) + closing;
+    })
+    .join("");
+}
+
+/** Whether it could be done. @param {HTMLElement} element */
+export async function copyTextOf(element) {
+  try {
+    await navigator.clipboard.writeText(element.textContent ?? "");
+    return true;
+  } catch {
+    // A page that is served without HTTPS has only the older way.
+    getSelection()?.selectAllChildren(element);
+    return document.execCommand("copy");
+  }
+}

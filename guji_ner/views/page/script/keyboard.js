@@ -1,0 +1,107 @@
+// The keys. markup/dialogs.html.jinja lists them for the user.
+import { closeCard } from "./card.js";
+import { checkCurrent } from "./checking.js";
+import { data } from "./data.js";
+import { confirmEntity, deleteEntity, moveEdges } from "./decisions.js";
+import { byId, control, dialog } from "./dom.js";
+import { decideType, previewEverywhere, useChosenType } from "./editor.js";
+import { makeRoomForDetails } from "./frame.js";
+import { redo, undo } from "./history.js";
+import { markElements } from "./painting.js";
+import { focusCurrent } from "./reader.js";
+import { isReviewing, thenGoOn, toggleReview } from "./review.js";
+import { save } from "./saving.js";
+import { state } from "./state.js";
+import { pick, step } from "./trail.js";
+import { allTypes } from "./types.js";
+
+/** @typedef {Record<string, () => void>} Actions By key, in lower case. */
+
+/** @param {1 | -1} direction */
+function walk(direction) {
+  step(direction);
+  focusCurrent();
+}
+
+/** @type {Actions} */
+const READING = {
+  "/": () => control("search").select(),
+  "?": () => dialog("help").showModal(),
+  n: () => walk(1),
+  p: () => walk(-1),
+};
+
+/** @type {Actions} These need something to be current. */
+const CORRECTING = {
+  a: useChosenType,
+  y: () => thenGoOn(confirmEntity),
+  delete: () => thenGoOn(deleteEntity),
+  backspace: () => thenGoOn(deleteEntity),
+  "[": () => moveEdges(-1, 0),
+  "{": () => moveEdges(1, 0),
+  "}": () => moveEdges(0, -1),
+  "]": () => moveEdges(0, 1),
+  i: () => control("identity").select(),
+  e: previewEverywhere,
+  c: checkCurrent,
+};
+
+/** @param {KeyboardEvent} event @returns {(() => void) | undefined} */
+function commandOf({ key, shiftKey }) {
+  if (data.comparison) return undefined;
+  return { z: shiftKey ? redo : undo, y: redo, s: save }[key.toLowerCase()];
+}
+
+/** @param {HTMLElement} target */
+function openDetails(target) {
+  const mark = markElements.get(target);
+  if (mark) pick(mark.target);
+  makeRoomForDetails();
+  byId("card").focus();
+}
+
+/** @param {KeyboardEvent} event @param {HTMLElement} target @returns {(() => void) | undefined} */
+function actionOf(event, target) {
+  const key = event.key.toLowerCase();
+  const isTyping = target.matches("#search, input:not([type])");
+  // Some keyboards type brackets with AltGr, which reads as Ctrl and Alt together.
+  const isAltGraph = event.getModifierState("AltGraph");
+  if ((event.ctrlKey || event.metaKey) && !isAltGraph) {
+    return isTyping && key !== "s" ? undefined : commandOf(event);
+  }
+  if (key === "escape" && target.id !== "search") {
+    const goesBack = byId("card").contains(target) && (isTyping || !isReviewing());
+    return goesBack ? focusCurrent : isReviewing() ? toggleReview : closeCard;
+  }
+  if (isTyping || target.matches("select") || (event.altKey && /^[a-z]/.test(key)))
+    return undefined;
+
+  const isOnText = target.matches("mark, .hit, main, body, #card");
+  if (isOnText && state.current && !event.shiftKey) {
+    if (key === "arrowright") return READING.n;
+    if (key === "arrowleft") return READING.p;
+  }
+  if (key === "enter" && isOnText && isReviewing()) return CORRECTING.y;
+  if ((key === "enter" || key === " ") && target.matches("mark, .hit")) {
+    return () => openDetails(target);
+  }
+  if (data.comparison) return READING[key];
+  if (key === "r") return toggleReview;
+  if (!state.current) return READING[key];
+  const type = /^[1-9]$/.test(key) && allTypes()[Number(key) - 1];
+  return type ? () => decideType(type.label) : (CORRECTING[key] ?? READING[key]);
+}
+
+export function startKeyboard() {
+  document.addEventListener("keydown", (event) => {
+    const { target } = event;
+    if (event.defaultPrevented || event.isComposing || !(target instanceof HTMLElement)) return;
+    if (document.querySelector("dialog[open]")) return;
+    const action = actionOf(event, target);
+    if (!action) return;
+    event.preventDefault();
+    action();
+    // A mark that has been painted anew has lost the focus to the text as a whole.
+    if (document.activeElement === byId("text")) focusCurrent();
+  });
+}

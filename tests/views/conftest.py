@@ -1,0 +1,151 @@
+"""Real browsers, and a page in one as a user handles it."""
+
+import json
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import guji_ner
+
+PROGRAMS = {
+    "chromium": (os.environ.get("CHROME", "chromium"), "chromium-browser", "google-chrome"),
+    "firefox": (os.environ.get("FIREFOX", "firefox-esr"), "firefox"),
+}
+# Playwright drives a stock Firefox only if it is asked to emulate none of these.
+NO_EMULATION = dict.fromkeys(
+    ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
+)
+# The box of the first character of a string in the text, or of its last.
+BOX_OF = """([wanted, isLast]) => {
+    const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    const units = [];
+    for (let node; (node = walker.nextNode()); ) {
+        if (!node.parentElement.closest(".row") || node.parentElement.closest(".page")) continue;
+        for (let at = 0; at < node.length; at++) units.push([node, at]);
+    }
+    const start = units.map(([node, at]) => node.data[at]).join("").indexOf(wanted);
+    const character = [...wanted].at(isLast ? -1 : 0);
+    const [node, at] = units[isLast ? start + wanted.length - character.length : start];
+    const range = new Range();
+    range.setStart(node, at);
+    range.setEnd(node, at + character.length);
+    return range.getBoundingClientRect().toJSON();
+}"""
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request):
+    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
+    if not program and not (os.environ.get("CI") and request.param == "chromium"):
+        pytest.skip(f"needs {request.param} on the PATH, or named by CHROME or FIREFOX")
+    with sync_playwright() as playwright:
+        if request.param == "chromium":
+            launched = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        else:
+            launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+        yield launched
+        launched.close()
+
+
+class Visit:
+    """`page` is Playwright's. The rest are things that a user does or sees."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def mark(self, name, number=0):
+        return self.page.locator("main mark").get_by_text(name, exact=True).nth(number)
+
+    def text(self, selector):
+        return " ".join(self.page.locator(selector).inner_text().split())
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    def marks(self):
+        """Each as "name type", and with a ! if a person has decided it."""
+        return self.page.locator("main mark").evaluate_all(
+            """all => all.map(mark => {
+                const label = mark.title.split(" · ")[0].split(" ").pop();
+                return `${mark.textContent} ${label}${mark.matches(".decided") ? "!" : ""}`;
+            })"""
+        )
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def search(self, query):
+        self.page.get_by_label("Find a name").fill(query)
+
+    def slide(self, score):
+        self.page.get_by_label("Score at least").fill(score)
+
+    def drag(self, first, last=None):
+        """With the mouse, from the start of one string to the end of another."""
+        start = self.page.evaluate(BOX_OF, [first, False])
+        end = self.page.evaluate(BOX_OF, [last or first, True])
+        self.page.mouse.move(start["left"] + 2, start["top"] + start["height"] / 2)
+        self.page.mouse.down()
+        self.page.mouse.move(end["right"] - 2, end["top"] + end["height"] / 2, steps=3)
+        self.page.mouse.up()
+
+    def paste(self):
+        self.page.evaluate("document.body.append(document.createElement('textarea'))")
+        field = self.page.locator("textarea")
+        field.focus()
+        self.press("Control+v")
+        expect(field).not_to_have_value("")
+        pasted = field.input_value()
+        field.evaluate("field => field.remove()")
+        return pasted
+
+    def copy_all(self):
+        self.page.locator("main").focus()
+        self.press("Control+a", "Control+c")
+        return self.paste()
+
+    def save(self, path):
+        with self.page.expect_download() as download:
+            self.button("Save corrections").click()
+        assert download.value.suggested_filename == "page.corrections.json"
+        download.value.save_as(path)
+        return json.loads(path.read_text("utf-8"))
+
+    def load(self, path):
+        self.page.locator("input[type=file]").set_input_files(path)
+        expect(self.page.locator("footer")).to_contain_text(path.name)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens page.html, written from any documents given. A test's pages share their storage."""
+    contexts, problems = [], []
+
+    def go(documents=None, before="", **options):
+        if options and browser.browser_type.name == "firefox" and options.keys() != {"viewport"}:
+            pytest.skip("Playwright cannot make a stock Firefox emulate this")
+        if options or not contexts:
+            contexts.append(browser.new_context(**NO_EMULATION | options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda r: r.url.startswith(("file:", "blob:")) or problems.append(r.url))
+        if before:
+            page.add_init_script(before)
+        if documents is not None:
+            guji_ner.write(documents, tmp_path / "page.html", overwrite=True)
+        page.goto((tmp_path / "page.html").as_uri())
+        return Visit(page)
+
+    yield go
+    for context in contexts:
+        context.close()
+    assert problems == []
