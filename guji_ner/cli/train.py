@@ -13,6 +13,11 @@ from .training_flags import add_run_flags, add_training_flags, marked_types, ove
 
 def configure(parser: ArgumentParser) -> None:
     add_training_flags(parser, train_required=True)
+    parser.set_defaults(backbone=None)  # so that one typed beside --adapt can be refused
+    parser.add_argument(
+        "--adapt", metavar="MODEL",
+        help="go on from a trained tagger, such as bundled: learn from corrections, keep its types",
+    )  # fmt: skip
     parser.add_argument("--recipe", default="default", choices=list(RECIPES))
     add_run_flags(parser)
 
@@ -28,6 +33,7 @@ def run(options: Namespace) -> None:
         options.output,
         dev=options.dev,
         backbone=options.backbone,
+        adapt=options.adapt,
         recipe=options.recipe,
         format=options.source_format,
         encoding=options.encoding,
@@ -41,3 +47,5 @@ def run(options: Namespace) -> None:
     )
     if scores and is_first():
         print(score_report(scores))
+        if options.adapt:
+            print(f"\n{scores['summary']}")

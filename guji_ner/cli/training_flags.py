@@ -36,7 +36,7 @@ def add_training_flags(parser: ArgumentParser, train_required: bool) -> None:
     )
     add_type_flags(parser)
     add_input(parser, LABELLED)
-    parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help="default: %(default)s")
+    parser.add_argument("--backbone", default=DEFAULT_BACKBONE, help=f"default: {DEFAULT_BACKBONE}")
     add_settings(parser, [setting.name for setting in fields(Settings)])
 
 

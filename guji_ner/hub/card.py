@@ -15,7 +15,20 @@ from ..pipeline_registration import TASK
 
 # Never taken from the corpus, whose licence may forbid publishing it.
 EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
+BASE_TERMS = "LICENSE-base-model.md"  # so named that it is uploaded and exported with the model
 _SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """What is said of a model that went on from a trained tagger."""
+
+    added_types: list[str]
+    summary: str  # whether it did better
+    scored_in_trial: bool  # so the scores are not those of the saved weights
+    recalibrated: bool
+    base_license: str
+    has_base_terms: bool  # in the file `BASE_TERMS`
 
 
 @dataclass(frozen=True)
@@ -32,6 +45,7 @@ class TrainingRecord:
     scores: Scores | None
     versions: dict[str, str]
     teacher: dict[str, Any] | None = None  # of a student: its layers, width and scores
+    adaptation: Adaptation | None = None
 
 
 def build_card(
@@ -39,6 +53,7 @@ def build_card(
 ) -> ModelCard:
     """card.md.jinja, filled in, under the metadata by which the Hub lists a model."""
     name = folder.resolve().name
+    is_of_a_trial = training.adaptation and training.adaptation.scored_in_trial
     results = [
         EvalResult(
             task_type=TASK,
@@ -50,7 +65,7 @@ def build_card(
             metric_value=training.scores[metric],
         )
         for metric in METRICS
-        if training.scores
+        if training.scores and not is_of_a_trial
     ]
     metadata = ModelCardData(
         language=["lzh"],
@@ -72,6 +87,8 @@ def build_card(
         name=escape(name),
         config=config,
         training=training,
+        adaptation=training.adaptation,
+        base_terms=BASE_TERMS,
         markdown=escape,
         location=json.dumps(folder.as_posix(), ensure_ascii=False),
         example=EXAMPLES[0],

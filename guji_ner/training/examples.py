@@ -20,7 +20,6 @@ from ..tags import IGNORED
 FILLER = -1
 """The index of an empty row, which holds a place in a batch and adds no loss."""
 
-_BATCHES_SORTED_TOGETHER = 50
 _MOST_RUN_TOGETHER = 3  # windows
 
 Example = dict[str, Any]
@@ -33,6 +32,8 @@ class Examples(Dataset[Example]):
     Rows 0 to N - 1 are the windows. If punctuation is dropped, row N + i is window i without it,
     run together with the next few as it would be in such an edition. The last row is the filler.
     """
+
+    batches_sorted_together = 50
 
     def __init__(
         self,
@@ -169,7 +170,7 @@ class LengthSampler(Sampler[int]):
         ]
 
         size = self.per_update
-        pool_size = size * _BATCHES_SORTED_TOGETHER
+        pool_size = size * self.examples.batches_sorted_together
         left_over = len(order) % size  # these make the one short batch, which must come last
         batches = []
         for start in range(left_over, len(order), pool_size):

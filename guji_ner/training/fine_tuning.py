@@ -18,8 +18,10 @@ from ..evaluation.scores import Scores, running_text
 from ..hub.loading import hide_load_report, require_folder_or_repository
 from ..hub.tokenizer import character_tokenizer
 from ..modeling import RobertaForBMESTagging
+from ..system.outputs import refuse_inputs
 from ..tags import OUTSIDE
-from .data import Corpus, cut_by_rule
+from .adapting.run import adapt as adapt_model
+from .data import Corpus, cut_by_rule, read_corpora
 from .examples import Examples
 from .folder import RunFolder
 from .plan import Plan, make_plan
@@ -40,7 +42,8 @@ def train(
     output: str | os.PathLike[str],
     *,
     dev: "Corpus | None" = None,
-    backbone: str | os.PathLike[str] = DEFAULT_BACKBONE,
+    backbone: str | os.PathLike[str] | None = None,
+    adapt: str | os.PathLike[str] | None = None,
     recipe: str = "default",
     format: str | None = None,
     encoding: str | None = None,
@@ -59,6 +62,10 @@ def train(
     Args:
         train, dev: A file, a folder, a `datasets.Dataset` or documents, or a list of them. Without
             `dev`, a seeded share of the training sentences is held out.
+        backbone: The encoder to put a new head on. By default GujiRoBERTa_jian_fan.
+        adapt: In place of `backbone`, a trained tagger to go on from, such as "bundled". It keeps
+            its types and learns from a person's decisions only. The scores then have those of the
+            starting model as `before`, and a `summary`. They are None if too little is held out.
         format, encoding: For files whose name and content do not tell, or that are not UTF-8.
         license: The Hub's name for the licence of the weights, for the model card.
         keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
@@ -68,6 +75,17 @@ def train(
     folder = RunFolder(Path(output), overwrite)
     checkpoint = _named_checkpoint(overrides.pop("resume_from_checkpoint", None))
     type_map = TypeMap(keep_types, drop_types, rename_types or {})
+    if adapt is not None:
+        if backbone is not None or recipe != "default":
+            raise GujiNerError(
+                "--adapt goes on from a model as it is, so it takes no --backbone and no --recipe"
+            )
+        refuse_inputs([folder.path], [Path(located(str(adapt)))])
+        documents = read_corpora(train, format, encoding)
+        dev_documents = [] if dev is None else read_corpora(dev, format, encoding)
+        data = documents, dev_documents, type_map, marked_types or {}
+        return adapt_model(str(adapt), *data, overrides, folder, license, checkpoint)
+    backbone = DEFAULT_BACKBONE if backbone is None else backbone
     plan = make_plan(
         train, dev, str(backbone), recipe, overrides, format, encoding, type_map, marked_types
     )

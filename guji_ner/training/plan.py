@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..characters import visible
+from ..documents.decisions import has_decisions
 from ..documents.document import Document, entity_types
 from ..documents.marking import Declared, declare, marked_types
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.scores import running_spans
+from .backbone import describe_backbone
 from .data import Corpus, cut_by_rule, hold_out, read_corpora, source_names
 from .settings import Settings, apply_recipe, choose_head
 
@@ -95,8 +97,10 @@ def make_plan(
     windows, context = cut_by_rule(documents, settings, settings.context)
     if overrides.get("context") and not context:
         logger.info("the corpus has separate sentences, so the model will read one at a time")
+    start = describe_backbone(backbone)
+    settings, arguments = apply_recipe(recipe, overrides, types, context, start.layers, start.width)
     settings = replace(settings, context=context)
-    _, arguments = apply_recipe(recipe, overrides, types, context)
+    _point_to_adapting(backbone, start.entity_types, types, documents)
 
     dev_name = ", ".join(source_names(dev_documents))
     if not dev_documents and settings.dev_fraction:
@@ -112,6 +116,27 @@ def data_seed(arguments: Mapping[str, Any]) -> int:
     """As Trainer chooses it."""
     seed = arguments.get("data_seed")
     return arguments.get("seed", DEFAULT_SEED) if seed is None else seed
+
+
+def _point_to_adapting(
+    backbone: str, its_types: Sequence[str], types: Sequence[str], documents: Sequence[Document]
+) -> None:
+    """Where the user is likely to have meant that."""
+    dropped = [label for label in its_types if label not in types]
+    if dropped:
+        logger.warning(
+            "the new model has only the types of the training data, so it drops %s; "
+            "to keep them, use --adapt %s in place of --backbone",
+            ", ".join(dropped),
+            backbone,
+        )
+    corrected = next(filter(has_decisions, documents), None)
+    if corrected:
+        logger.warning(
+            "%s has corrections, but all its entities are taken as labels, the model's too, and "
+            "the rest as O; --adapt learns only from what a person decided",
+            corrected.source,
+        )
 
 
 def _checked_types(documents: Sequence[Document], dev: Sequence[Document]) -> list[str]:

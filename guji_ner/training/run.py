@@ -1,8 +1,9 @@
-"""What fine-tuning and distillation both go through: claim a folder, learn, record, save."""
+"""What fine-tuning, adapting and distillation go through: claim a folder, learn, record, save."""
 
 import json
 import logging
 import sys
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from importlib.metadata import version
@@ -87,6 +88,7 @@ class TrainingRun:
         record: TrainingRecord,
         license: str,
         weights: dict[str, Tensor] | None = None,
+        further_files: Mapping[str, str] | None = None,
     ) -> None:
         """Calibrate, and fill the folder. `weights` are saved in place of the model's own."""
         plan, model, tokenizer = self.plan, trainer.tagging_model, trainer.character_tokenizer
@@ -104,6 +106,8 @@ class TrainingRun:
                     save_tokenizer(tokenizer, staging)
                 card.save(staging / "README.md")
                 (staging / "training.json").write_text(as_json + "\n", "utf-8")
+                for name, text in (further_files or {}).items():
+                    (staging / name).write_text(text, "utf-8")
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
 

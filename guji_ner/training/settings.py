@@ -86,21 +86,28 @@ class Settings:
 
 
 def apply_recipe(
-    recipe: str, overrides: Mapping[str, Any], types: Collection[str], context: bool = False
+    recipe: str,
+    overrides: Mapping[str, Any],
+    types: Collection[str],
+    context: bool = False,
+    layers: float = math.inf,
+    width: float = math.inf,
 ) -> tuple[Settings, dict[str, Any]]:
     """Our settings, and those meant for TrainingArguments, for a corpus of these entity types.
 
-    `context` is whether its sentences turned out to be read together.
+    `context` is whether its sentences turned out to be read together. `layers` and `width` are
+    the backbone's.
     """
     if recipe not in RECIPES:
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     chosen = dict(RECIPES[recipe])
-    layers = overrides.get("encoder_layers") or math.inf
+    layers = overrides.get("encoder_layers") or layers
     for case in chosen.pop("cases", ()):  # a condition that a case leaves out is met
         if (
             set(types) <= set(case.get("types", types))
             and case.get("context", context) == context
-            and layers <= case.get("cut_to_at_most", layers)
+            and layers <= case.get("layers_at_most", layers)
+            and width <= case.get("width_at_most", width)
         ):
             chosen |= case["settings"]
     return split_settings({**chosen, **overrides})

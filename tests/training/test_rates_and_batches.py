@@ -8,6 +8,9 @@ from helpers import SAMPLE
 from safetensors.torch import load_file
 
 from guji_ner import GujiNerError, train
+from guji_ner.documents.type_map import TypeMap
+from guji_ner.training.backbone import describe_backbone
+from guji_ner.training.plan import make_plan
 from guji_ner.training.settings import apply_recipe
 
 
@@ -58,6 +61,21 @@ def test_a_backbone_cut_short_learns_faster_unless_told(overrides, encoder, head
     settings, arguments = apply_recipe("default", overrides, ["NR"])
     rate = arguments["learning_rate"]
     assert (rate, rate * settings.head_rate) == pytest.approx((encoder, head))
+
+
+@pytest.mark.parametrize(
+    ("layers", "width", "rate"), [(12, 768, 5e-5), (6, 768, 1e-4), (12, 384, 1e-4), (4, 256, 4e-4)]
+)
+def test_the_rate_follows_the_backbones_size(layers, width, rate):
+    settings, arguments = apply_recipe("default", {}, ["NR"], layers=layers, width=width)
+    assert (arguments["learning_rate"], rate * settings.head_rate) == pytest.approx((rate, 2e-3))
+
+
+def test_the_size_is_read_from_a_bare_encoder_and_from_a_tagger(backbone, trained):
+    assert describe_backbone(str(backbone)) == (2, 32, ())
+    assert describe_backbone(str(trained)) == (2, 32, ("NR", "NS", "T"))
+    plan = make_plan(SAMPLE, None, "bundled", "default", {}, None, None, TypeMap())
+    assert (plan.arguments["learning_rate"], plan.settings.head_rate) == (4e-4, 5)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,38 @@
+"""After training, going back towards the starting weights as far as the corrections still stick.
+
+A few thousand characters also teach their accidents, such as one labeller's habits. Weights that
+lie between the two models keep less of those, and more of what the model knew.
+"""
+
+from collections.abc import Sequence
+
+import torch
+
+from ...documents.document import Document
+from ...tagging import Tagger
+from .comparison import mistakes
+
+_SHARES = (0.6, 0.8)  # of the change, tried in this order
+_MUST_STICK = 0.9  # of the mistakes that the whole change mends
+_MOST_WINDOWS = 200
+
+
+@torch.no_grad()
+def retreat(windows: Sequence[Document], before: Tagger, after: Tagger) -> float:
+    """Change the weights of `after`, which learnt from `windows`, and give the share that stays."""
+    sample = windows[:: 1 + len(windows) // _MOST_WINDOWS]
+    mended = mistakes(sample, before) - mistakes(sample, after)
+    parameters = dict(after.decoder.model.named_parameters())
+    starting = dict(before.decoder.model.named_parameters())
+    trained = {name: weights.clone() for name, weights in parameters.items()}
+
+    def keep(share: float) -> None:
+        for name, weights in parameters.items():
+            weights.copy_(torch.lerp(starting[name].to(weights), trained[name], share))
+
+    for share in _SHARES if mended else ():
+        keep(share)
+        if len(mended - mistakes(sample, after)) >= _MUST_STICK * len(mended):
+            return share
+    keep(1.0)
+    return 1.0

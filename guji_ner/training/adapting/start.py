@@ -1,0 +1,96 @@
+"""The trained tagger that adapting starts from: its weights, room for new types, and its terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from huggingface_hub import ModelCard
+from torch import Tensor
+from transformers import PreTrainedTokenizerFast
+from transformers.utils import cached_file
+
+from ...bundled import located
+from ...configuration import RobertaForBMESTaggingConfig
+from ...errors import GujiNerError, as_user_error
+from ...hub.card import BASE_TERMS, point_snippet_at
+from ...hub.loading import hide_load_report, require_folder_or_repository
+from ...hub.tokenizer import character_tokenizer
+from ...modeling import RobertaForBMESTagging
+
+
+@dataclass(frozen=True)
+class Start:
+    """`model` is never trained: each training takes a `copy`."""
+
+    name: str
+    model: RobertaForBMESTagging
+    tokenizer: PreTrainedTokenizerFast
+
+    @classmethod
+    def load(cls, name: str) -> "Start":
+        location = located(name)
+        advice = (
+            "--adapt takes `bundled`, or a model written by `guji-ner train`; "
+            "a bare encoder goes with --backbone"
+        )
+        with as_user_error(f"cannot adapt {name}", advice), hide_load_report():
+            require_folder_or_repository(location)
+            config = RobertaForBMESTaggingConfig.from_pretrained(location)
+            if config.exported:
+                raise GujiNerError(f"{name} is exported; adapt the model that it came from")
+            model = RobertaForBMESTagging.from_pretrained(location, dtype=torch.float32)
+            tokenizer = character_tokenizer(location)
+        tokenizer.model_max_length = config.max_window + 2
+        return cls(name, model, tokenizer)
+
+    def copy(self, types: Sequence[str], dropout: float | None) -> RobertaForBMESTagging:
+        """With these types, which begin with its own. Until it is trained it tags as before."""
+        settings = self.model.config.to_dict() | {"entity_types": list(types)}
+        if dropout is not None:
+            settings["classifier_dropout"] = dropout
+            rates = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
+            settings["encoder_config"] |= rates
+        model = RobertaForBMESTagging(RobertaForBMESTaggingConfig.from_dict(settings))
+        weights = self.model.state_dict()
+        own = len(self.model.config.entity_types)
+        if len(types) > own:
+            weights |= _with_more_types(weights, own, len(types) - own)
+        model.load_state_dict(weights)
+        return model.eval()
+
+    def license(self) -> str:
+        """As its card gives it."""
+        with as_user_error(f"cannot read the card of {self.name}"):
+            card = self._read("README.md")
+            return (card and ModelCard(card).data.get("license")) or "unknown"
+
+    def terms(self, public_name: str) -> str:
+        """Its card and licences, which give the credit that an adapted model owes too."""
+        card = point_snippet_at(self._read("README.md"), public_name)
+        own_files = (path.name for path in Path(located(self.name)).glob("LICENSE*"))
+        licences = map(self._read, sorted({"LICENSE", BASE_TERMS, *own_files}))
+        return "\n\n".join(filter(None, [card, *licences]))
+
+    def _read(self, file: str) -> str:
+        """Empty if the model has no such file."""
+        found = cached_file(located(self.name), file, _raise_exceptions_for_missing_entries=False)
+        return Path(found).read_text("utf-8", errors="replace") if found else ""
+
+
+def _with_more_types(weights: dict[str, Tensor], own: int, added: int) -> dict[str, Tensor]:
+    """The head's weights. A new type starts as the mean of the model's own.
+
+    So its tags already know what the start or the end of a name looks like.
+    """
+    own_tags = torch.arange(1 + 4 * own)
+    # For each of the model's types: the tags, if every new type were a copy of that one.
+    as_copies = [torch.cat([own_tags, tags.repeat(added)]) for tags in own_tags[1:].split(4)]
+    head = {}
+    for key, values in weights.items():
+        if key == "crf.transitions":
+            head[key] = torch.stack([values[tags][:, tags] for tags in as_copies]).mean(0)
+        elif key.startswith(("classifier.", "crf.")):
+            head[key] = torch.stack([values[tags] for tags in as_copies]).mean(0)
+    head["classifier.bias"][len(own_tags) :] -= 2  # or it would tie with a model's only type
+    return head
