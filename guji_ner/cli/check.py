@@ -18,7 +18,8 @@ from ..formats import READABLE, read_file, require_text
 from ..formats.folders import find_files
 from ..jobs.reading import FileReader
 from ..system.outputs import output_file
-from .options import add_input, add_output, add_type_flags, check_output, report_format, type_map
+from .options import add_input, add_type_flags, check_output, type_map
+from .plain_flags import add_output, report_format
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,11 +4,11 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..system.outputs import output_file
+from ..system.outputs import check_writable, output_file, refuse_inputs
 from ..views import terminal
 from ..views.search import NEARBY, Query, find
 from ..views.tables import MENTION_COLUMNS, csv_lines
-from .options import add_output, check_output, report_format, words
+from .plain_flags import add_output, report_format, words
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     years = tuple(options.years) if options.years else None
     query = Query(options.name, tuple(words(options.type)), years, options.near, options.within)
-    check_output(options)
+    if options.output is not None:
+        refuse_inputs([options.output], [options.library])
+        check_writable(options.output, options.overwrite)
     findings = find(query, options.library)
 
     with output_file(options.output, options.overwrite) as stream:

@@ -1,44 +1,20 @@
 """The `guji-ner` command."""
 
 import argparse
+import gc
 import io
 import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from .. import __version__
 from ..errors import GujiNerError
 from ..system.processes import is_first
-from . import (
-    check,
-    convert,
-    correct,
-    distill,
-    export,
-    find,
-    push,
-    resolve,
-    score,
-    study,
-    tag,
-    train,
-)
 
-COMMANDS = {
-    "train": train,
-    "tag": tag,
-    "resolve": resolve,
-    "correct": correct,
-    "find": find,
-    "score": score,
-    "convert": convert,
-    "check": check,
-    "study": study,
-    "distill": distill,
-    "export": export,
-    "push": push,
-}
+COMMANDS = "train tag resolve correct find score convert check study distill export push".split()
+"""Each is the module of that name."""
 
 logger = logging.getLogger("guji_ner")
 
@@ -51,9 +27,21 @@ class _Formatter(logging.Formatter):
         return level + record.getMessage()
 
 
+def program() -> int:
+    """`main` in a process of its own, which may therefore tune the garbage collector.
+
+    Importing torch and transformers makes a million objects that live until the end. By default
+    the collector walks them many times while they are made, and again at exit.
+    """
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and give its exit status. What the user can put right gives no traceback."""
-    options = _parse(argv)
+    options = _parse(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the system's code page
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     handler = logging.StreamHandler()
@@ -61,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO if is_first() else logging.ERROR)
     try:
-        COMMANDS[options.command].run(options)
+        import_module(f".{options.command}", __package__).run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would flush into the pipe again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -77,11 +65,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="guji-ner", description="Entities in Classical Chinese.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in COMMANDS.items():
+    named = [name for name in COMMANDS if name in argv[:1]]  # the others need not be imported
+    for name in named or COMMANDS:
+        module = import_module(f".{name}", __package__)
         about = module.__doc__
         command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         module.configure(command)

@@ -1,26 +1,17 @@
 """Flags that several commands share, and what they stand for."""
 
-import logging
-import os
 import sys
-from argparse import Action, ArgumentParser, Namespace, _ArgumentGroup
+from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .. import formats
-from ..documents.source import suffix
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..formats.folders import with_companions
 from ..jobs.job import Job
 from ..system.outputs import check_writable, refuse_inputs
-
-logger = logging.getLogger(__name__)
-
-
-def words(typed: Iterable[str]) -> list[str]:
-    """A flag's values, separated by spaces or commas."""
-    return " ".join(typed).replace(",", " ").split()
+from .plain_flags import add_output, words
 
 
 def add_input(parser: ArgumentParser, choices: Iterable[str]) -> None:
@@ -35,22 +26,6 @@ def add_input(parser: ArgumentParser, choices: Iterable[str]) -> None:
     parser.add_argument(
         "--encoding", help="of the input, such as gb18030, big5 or utf-16 (default: UTF-8)"
     )
-
-
-class _OutputAction(Action):
-    """Also sets `into_folder`, because a Path forgets the slash of a folder yet to be made."""
-
-    def __call__(
-        self, parser: ArgumentParser, options: Namespace, typed: object, flag: str | None = None
-    ) -> None:
-        options.output = Path(str(typed))
-        options.into_folder = str(typed).endswith(("/", os.sep))
-
-
-def add_output(parser: ArgumentParser, help: str = "write here, not to standard output") -> None:
-    parser.add_argument("--output", action=_OutputAction, metavar="PATH", help=help)
-    parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
-    parser.set_defaults(into_folder=False)
 
 
 def add_type_flags(parser: ArgumentParser) -> None:
@@ -101,17 +76,6 @@ def output_format(options: Namespace) -> str:
     if options.output is None:
         return options.to or ("terminal" if sys.stdout.isatty() else "jsonl")
     return options.to or formats.format_or_default(options.output)
-
-
-def report_format(options: Namespace, named: str | None, *others: str) -> str:
-    """For a report, which is text unless it is `named` or its suffix stands for one of `others`."""
-    ending = suffix(options.output) if options.output else ""
-    by_suffix = "html" if ending == ".htm" else ending.removeprefix(".")
-    if named or by_suffix in others:
-        return named or by_suffix
-    if ending not in ("", ".txt", ".md", ".log"):
-        logger.warning("%s: no report has the suffix %s, so it gets text", options.output, ending)
-    return "text"
 
 
 def check_output(options: Namespace, inputs: Iterable[Path] = ()) -> None:

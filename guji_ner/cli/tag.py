@@ -1,6 +1,9 @@
 """Find the entities in files, folders or a piece of text."""
 
+import io
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -20,10 +23,11 @@ from .options import (
     output_format,
     threshold,
     type_map,
-    words,
 )
+from .plain_flags import words
 from .resolve import add_resolving_flags, make_resolver
 
+_STANDARD_INPUT = Path("-")
 _NAME_LISTS = {
     "names": "to favour",
     "force_names": "to tag everywhere",
@@ -32,7 +36,13 @@ _NAME_LISTS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="*", type=Path, metavar="FILE|FOLDER")
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="FILE|FOLDER",
+        help="- for standard input, line by line",
+    )
     parser.add_argument("--text", help="tag this instead of files")
     parser.add_argument(
         "--model",
@@ -67,18 +77,43 @@ def run(options: Namespace) -> None:
     later_steps: list[Step] = [partial(map, tag.types.changed)]
     if options.resolve:
         later_steps.append(make_resolver(options))
-    if options.inputs:
+    if options.inputs not in ([], [_STANDARD_INPUT]):
         run_tagging(make_job(options, keep_layout=True), tag, *later_steps)
     elif tag.processes.rank == 0:
-        check_output(options)
-        form = output_format(options)
-        documents = apply_steps([Document(options.text, source="text")], [tag, *later_steps])
-        formats.write(documents, form, options.output, options.overwrite)
+        _tag_texts(options, [tag, *later_steps])
+
+
+def _tag_texts(options: Namespace, steps: list[Step]) -> None:
+    """--text, or the lines of standard input."""
+    check_output(options)
+    form = output_format(options)
+    texts = _lines(options.encoding) if options.inputs else [Document(options.text, source="text")]
+    tagged = (document for text in texts for document in apply_steps([text], steps))
+    if form == "terminal" and options.output is None:  # its writer would wait for the last line
+        for document in tagged:
+            formats.write([document], form, None)
+    else:
+        formats.write(tagged, form, options.output, options.overwrite)
+
+
+def _lines(encoding: str | None) -> Iterator[Document]:
+    """Those of standard input, each as it comes."""
+    try:
+        lines = io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8")
+        for number, line in enumerate(lines, 1):
+            text = line.removesuffix("\n").removeprefix("\ufeff")
+            yield Document(text, source="standard input", line=number)
+            sys.stdout.flush()  # its result has been written, and the caller may be waiting for it
+    except (LookupError, UnicodeError) as error:
+        raise GujiNerError(f"standard input: {error}; name its encoding with --encoding") from None
 
 
 def _check(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
-        raise GujiNerError("give either files and folders or --text")
+        raise GujiNerError("give either files and folders or --text; - stands for standard input")
+    is_plain_text = options.source_format in (None, "text")
+    if _STANDARD_INPUT in options.inputs and (len(options.inputs) > 1 or not is_plain_text):
+        raise GujiNerError("standard input is read alone, and only as plain text")
     for flag in "authority", "years", "scope", "afresh":
         if getattr(options, flag) and not options.resolve:
             raise GujiNerError(f"--{flag} needs --resolve")

@@ -11,7 +11,8 @@ from ..documents.marking import Declared
 from ..errors import GujiNerError
 from ..formats import LABELLED
 from ..training.settings import DEFAULT_BACKBONE, Settings
-from .options import add_input, add_type_flags, words
+from .options import add_input, add_type_flags
+from .plain_flags import words
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
