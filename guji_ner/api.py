@@ -62,6 +62,11 @@ def tag(
     """
     from .documents.tagging import EarlyPipeline, tag_documents
 
+    if isinstance(documents, Mapping) or hasattr(documents, "columns"):  # it would give its keys
+        raise TypeError(
+            f"expected texts or documents, not {type(documents).__name__}; "
+            'pass one column, such as table["text"]'
+        )
     given = [documents] if isinstance(documents, str) else documents
     listed = [_as_document(each) for each in given]
     ner = _as_pipeline(model)

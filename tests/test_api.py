@@ -5,6 +5,7 @@ import json
 import pytest
 import torch
 from helpers import NAMES, RECORDS, ROOT, cache_as_revision, triples, write
+from pandas import DataFrame
 from transformers.dynamic_module_utils import get_class_from_dynamic_module
 
 import guji_ner
@@ -55,6 +56,13 @@ def test_tag_takes_a_pipeline_that_runs_a_folders_own_code(trained, version):
     ner = model.bmes_pipeline(model, tokenizer, ignore_labels=["O", "T"])
     assert not isinstance(model, RobertaForBMESTagging)
     assert [span.extra["word"] for span in guji_ner.tag(SU_SHI, ner)[0].spans] == ["蘇軾", "黃州"]
+
+
+def test_tag_refuses_a_table_rather_than_tag_its_headings(ner):
+    table = {"text": [SU_SHI]}
+    for given in table, DataFrame(table):
+        with pytest.raises(TypeError, match="pass one column"):
+            guji_ner.tag(given, ner)
 
 
 def test_tag_refuses_what_is_no_pipeline(ner):

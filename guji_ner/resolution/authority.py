@@ -1,17 +1,14 @@
 """A user's authority list: a table of names with ids, years, coordinates and anything else."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ..characters import visible
 from ..documents.passages import DERIVED
-from ..documents.source import load
+from ..documents.sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
 from ..documents.variants import folded
 from ..errors import GujiNerError
 from .keys import RESOLVED_KEYS, Keys
@@ -30,8 +27,6 @@ _HEADINGS = {
 }
 # A list's column may not take the place of a key that already means something on a span.
 _RESERVED = frozenset(("start", "end", "label", "score", "alternatives", *DERIVED, *RESOLVED_KEYS))
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-_ROWS_ABOVE_HEADINGS = 20
 _ALIAS = re.compile(r"[^\s,，;；、|/]+")
 _YEAR = re.compile(r"-?(?:\d[,. ']\d{3}(?!\d)|\d+)")  # a spreadsheet may write 1037 as 1,037
 _BEFORE_COMMON_ERA = re.compile(r"前|B\.?C", re.IGNORECASE)
@@ -39,8 +34,6 @@ _WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # pandas writes the id 3767 so, if any 
 # What databases, pandas and a spreadsheet's failed formulas leave where there is no value.
 _NO_VALUE = re.compile(r"null|na|n/a|nan|none|-|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 _LIMITS = {"latitude": 90, "longitude": 180}
-
-Row = Sequence[str]
 
 
 class Entry(NamedTuple):
@@ -62,7 +55,7 @@ class AuthorityList:
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self._path = path
-        self._rows = _read_rows(path, encoding)
+        self._rows = read_rows(path, encoding, _has_names)
         self.stamp = [str(path), encoding, path.stat().st_size, path.stat().st_mtime_ns]
         self._heading_row = _find_headings(self._rows, path)
         self._headings = [cell.strip() for cell in self._rows[self._heading_row]]
@@ -158,53 +151,12 @@ def split_aliases(cell: str) -> list[str]:
     return _ALIAS.findall(cell)
 
 
-def _read_rows(path: Path, encoding: str | None) -> list[Row]:
-    if path.suffix.lower() in _SPREADSHEETS:
-        return list(_spreadsheet_rows(path))
-    text = load(path, encoding).text
-    top = text[:20_000].split("\n")[:_ROWS_ABOVE_HEADINGS]
-
-    def width(delimiter: str) -> int:
-        """How many columns the headings have, if this delimiter makes headings appear."""
-        rows = csv.reader(top, delimiter=delimiter, skipinitialspace=True)
-        return max((len(row) for row in rows if _has_names(row)), default=0)
-
-    # Strictly, or else one open quotation mark would swallow the rows after it without a word.
-    delimiter = max(",\t;|", key=width)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return list(map(tuple, reader))
-    except csv.Error as error:
-        problem = f"{error}; a quotation mark is left open, or is not doubled within a cell"
-        raise GujiNerError(f"{path}:{reader.line_num}: {problem}") from None
-
-
-def _spreadsheet_rows(path: Path) -> Iterator[Row]:
-    """Those of the first sheet that has a column of names."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        workbook = CalamineWorkbook.from_path(path)
-        for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            if any(_has_names(list(map(str, row))) for row in rows[:_ROWS_ABOVE_HEADINGS]):
-                yield from (tuple(map(_as_typed, row)) for row in rows)
-                return
-    except (CalamineError, OSError) as error:
-        raise GujiNerError(f"{path}: cannot be read as a spreadsheet ({error})") from None
-
-
-def _as_typed(cell: object) -> str:
-    """A spreadsheet holds the id 3767 as 3767.0."""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
 def _has_names(row: Row) -> bool:
     return "name" in _known_columns(row)
 
 
 def _find_headings(rows: list[Row], path: Path) -> int:
-    for number, row in enumerate(rows[:_ROWS_ABOVE_HEADINGS]):
+    for number, row in enumerate(rows[:ROWS_ABOVE_HEADINGS]):
         if _has_names(row):
             return number
     headings = ", ".join(_HEADINGS["name"].split())
