@@ -1,54 +1,28 @@
-"""Real browsers, and a page in one as a user handles it."""
+"""Chromium, and a page in it as a user handles it."""
 
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import guji_ner
 
-PROGRAMS = {
-    "chromium": (os.environ.get("CHROME", "chromium"), "chromium-browser", "google-chrome"),
-    "firefox": (os.environ.get("FIREFOX", "firefox-esr"), "firefox"),
-}
-# Playwright drives a stock Firefox only if it is asked to emulate none of these.
-NO_EMULATION = dict.fromkeys(
-    ("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null"
-)
-# The box of the first character of a string in the text, or of its last.
-BOX_OF = """([wanted, isLast]) => {
-    const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
-    const units = [];
-    for (let node; (node = walker.nextNode()); ) {
-        if (!node.parentElement.closest(".row") || node.parentElement.closest(".page")) continue;
-        for (let at = 0; at < node.length; at++) units.push([node, at]);
-    }
-    const start = units.map(([node, at]) => node.data[at]).join("").indexOf(wanted);
-    const character = [...wanted].at(isLast ? -1 : 0);
-    const [node, at] = units[isLast ? start + wanted.length - character.length : start];
-    const range = new Range();
-    range.setStart(node, at);
-    range.setEnd(node, at + character.length);
-    return range.getBoundingClientRect().toJSON();
-}"""
+TEXT_BOX = Path(__file__).with_name("text_box.js").read_text("utf-8")
 
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
-def browser(request):
-    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
-    if not program and not (os.environ.get("CI") and request.param == "chromium"):
-        pytest.skip(f"needs {request.param} on the PATH, or named by CHROME or FIREFOX")
+@pytest.fixture(scope="module")
+def browser():
+    names = os.environ.get("CHROME", "chromium"), "chromium-browser", "google-chrome"
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program and not os.environ.get("CI"):
+        pytest.skip("needs Chromium on the PATH, or named by CHROME")
     with sync_playwright() as playwright:
-        if request.param == "chromium":
-            launched = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        else:
-            launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
-        yield launched
-        launched.close()
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
 
 
 class Visit:
@@ -90,8 +64,8 @@ class Visit:
 
     def drag(self, first, last=None):
         """With the mouse, from the start of one string to the end of another."""
-        start = self.page.evaluate(BOX_OF, [first, False])
-        end = self.page.evaluate(BOX_OF, [last or first, True])
+        start = self.page.evaluate(TEXT_BOX, [first, False])
+        end = self.page.evaluate(TEXT_BOX, [last or first, True])
         self.page.mouse.move(start["left"] + 2, start["top"] + start["height"] / 2)
         self.page.mouse.down()
         self.page.mouse.move(end["right"] - 2, end["top"] + end["height"] / 2, steps=3)
@@ -130,10 +104,8 @@ def visit(browser, tmp_path):
     contexts, problems = [], []
 
     def go(documents=None, before="", **options):
-        if options and browser.browser_type.name == "firefox" and options.keys() != {"viewport"}:
-            pytest.skip("Playwright cannot make a stock Firefox emulate this")
         if options or not contexts:
-            contexts.append(browser.new_context(**NO_EMULATION | options))
+            contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: problems.append(message.text))

@@ -1,4 +1,4 @@
-"""Correcting in the page, in real browsers, and what `guji-ner correct` makes of that."""
+"""Correcting in the page, in Chromium, and what `guji-ner correct` makes of that."""
 
 import json
 
@@ -113,6 +113,10 @@ def test_undo_redo_and_revert(visit):
     expect(user.button("Undo")).to_be_disabled()
     user.button("Redo").click()
     assert user.marks()[0] == "蘇軾謫 NR!"
+    user.button("Revert").click()
+    assert user.marks() == UNCORRECTED
+    user.press("Delete", "n")
+    user.page.locator(".deleted").click()
     user.button("Revert").click()
     assert user.marks() == UNCORRECTED
 

@@ -1,4 +1,4 @@
-"""Reading, searching and copying in the page, in real browsers."""
+"""Reading, searching and copying in the page, in Chromium."""
 
 from dataclasses import replace
 
@@ -113,6 +113,7 @@ def test_the_index_groups_by_person_and_sorts_dates_by_year(visit):
         ]
     )
     assert user.texts("#index .name") == ["蘇軾", "太祖", "元豐三年", "太祖", "元狩四年"]
+    assert user.page.title().startswith("shiji/001.txt, hanshu/001.txt")
     user.button("蘇軾 子瞻 NR · 2").click()
     assert user.texts("#index .ref") == ["shiji/001.txt, line 1", "hanshu/001.txt, line 1"]
     user.page.get_by_label("Sort by").select_option("year")

@@ -1,4 +1,4 @@
-"""The score page, in real browsers."""
+"""The score page, in Chromium."""
 
 import json
 import random

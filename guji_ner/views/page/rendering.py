@@ -20,6 +20,7 @@ from .bundling import script
 from .section import Section
 
 _HERE = Path(__file__).parent
+_MOST_PLAIN_MARKS = 20_000  # more would slow the opening of the page for all who do run its script
 
 
 def render(
@@ -35,17 +36,24 @@ def render(
     code = script()
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     colour_of = colours(span.label for span in entities)
+    plain_marks = entities[:_MOST_PLAIN_MARKS]
     return environment.get_template("page.html.jinja").render(
-        title=", ".join(Path(section.file).name for section in sections[:3]),
+        title=_title([Path(section.file) for section in sections[:3]]),
         style=(_HERE / "page.css").read_text("utf-8"),
         palette=[(colour, for_dark_ground(colour)) for colour in PALETTE],
         report=report,
-        without_script=[(s.heading, _paragraphs(s, entities, colour_of)) for s in sections],
+        without_script=[(s.heading, _paragraphs(s, plain_marks, colour_of)) for s in sections],
         data=data.replace("<", "\\u003c"),  # so that no text can end the element that holds it
         script=code,
         # The page's security policy lets only this script run, whatever the text holds.
         script_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     )
+
+
+def _title(files: Sequence[Path]) -> str:
+    """With their folders, if that is all that tells them apart."""
+    parts = 1 if len({file.name for file in files}) == len(set(files)) else 2
+    return ", ".join("/".join(file.parts[-parts:]) for file in files)
 
 
 def _paragraphs(

@@ -6,7 +6,7 @@ import { yearText } from "./groups.js";
 import { listMentions } from "./index_panel.js";
 import { sideText } from "./pairs.js";
 import { citation } from "./places.js";
-import { focusCurrent } from "./reader.js";
+import { focusCurrent } from "./scrolling.js";
 import { currentEntity, isShown, on, setCurrent, state } from "./state.js";
 import { anyOverlaps, overlapping } from "./stretches.js";
 import { nameOf } from "./text.js";

@@ -7,7 +7,8 @@ import { showAllEntities } from "./filters.js";
 import { commit } from "./history.js";
 import { pieceAt } from "./layout.js";
 import { sideText } from "./pairs.js";
-import { checkboxes, isChecked, visiblePieces } from "./reader.js";
+import { checkboxes } from "./reader.js";
+import { isChecked, visiblePieces } from "./rows.js";
 import { isShown, state } from "./state.js";
 import { edgesOf, overlapping, united, withEdges } from "./stretches.js";
 

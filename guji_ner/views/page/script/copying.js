@@ -2,10 +2,12 @@
 /** @import { Run } from "./selection.js" */
 import { blocks } from "./layout.js";
 import { selectedRuns } from "./selection.js";
+import { fillAllSheets } from "./sheets.js";
 import { passageAt, spaceBefore, written } from "./text.js";
 
 export function startCopying() {
   document.addEventListener("copy", (event) => {
+    fillAllSheets(); // in case everything is selected just after a long book has opened
     const isInField = document.activeElement?.matches("#search, input:not([type])");
     const runs = isInField ? [] : selectedRuns();
     if (!runs.length) return;

@@ -13,8 +13,8 @@ import {
 } from "./decisions.js";
 import { byId, control, isEnter, onClick, warn } from "./dom.js";
 import { openPreview } from "./everywhere.js";
-import { focusCurrent } from "./reader.js";
 import { thenGoOn } from "./review.js";
+import { focusCurrent } from "./scrolling.js";
 import { shownGroups } from "./search.js";
 import { currentEntity, on, state } from "./state.js";
 import { overlapping } from "./stretches.js";

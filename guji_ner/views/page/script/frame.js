@@ -1,6 +1,6 @@
 // The theme, the help, and folding the index and the options away.
 import { byId, dialog, onClick } from "./dom.js";
-import { focusCurrent } from "./reader.js";
+import { focusCurrent } from "./scrolling.js";
 
 const THEME_KEY = "guji-ner theme";
 const narrow = matchMedia("(max-width: 45rem)");

@@ -8,7 +8,7 @@ import { sorted, yearText } from "./groups.js";
 import { prepareSearch } from "./occurrences.js";
 import { isMistake } from "./pairs.js";
 import { shortCitation } from "./places.js";
-import { focusCurrent } from "./reader.js";
+import { focusCurrent } from "./scrolling.js";
 import { find, shownGroups, stopsOf } from "./search.js";
 import { on, setCurrent, state } from "./state.js";
 import { sameEdges } from "./stretches.js";

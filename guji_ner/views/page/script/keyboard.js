@@ -8,9 +8,9 @@ import { decideType, previewEverywhere, useChosenType } from "./editor.js";
 import { makeRoomForDetails } from "./frame.js";
 import { redo, undo } from "./history.js";
 import { markElements } from "./painting.js";
-import { focusCurrent } from "./reader.js";
 import { isReviewing, thenGoOn, toggleReview } from "./review.js";
 import { save } from "./saving.js";
+import { focusCurrent } from "./scrolling.js";
 import { state } from "./state.js";
 import { pick, step } from "./trail.js";
 import { allTypes } from "./types.js";
@@ -100,6 +100,8 @@ export function startKeyboard() {
     const action = actionOf(event, target);
     if (!action) return;
     event.preventDefault();
+    // A key that is held a moment too long must not decide on entities that nobody has read.
+    if (event.repeat && /^(Enter|Delete|Backspace|[yY1-9])$/.test(event.key)) return;
     action();
     // A mark that has been painted anew has lost the focus to the text as a whole.
     if (document.activeElement === byId("text")) focusCurrent();

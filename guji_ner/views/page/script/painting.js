@@ -9,7 +9,7 @@ import { passageAt, spaceBefore, written } from "./text.js";
 
 /** @typedef {{hit: Stretch[], deleted: Stretch[]}} Signs What is shown on untagged text. */
 
-/** @type {WeakMap<Node, {start: number, piece: Piece}>} Only the source's own text is in here. */
+/** @type {WeakMap<Node, Stretch & {piece: Piece}>} Only the source's own text. */
 export const textNodes = new WeakMap();
 /** @type {WeakMap<Element, Mark>} */
 export const markElements = new WeakMap();
@@ -56,7 +56,7 @@ function paintPiece(holder, piece, marks, signs, withPages) {
     const space = spaceBefore(part.start);
     if (space) holder.append(space);
     const node = new Text(written(part));
-    textNodes.set(node, { start: part.start, piece });
+    textNodes.set(node, { start: part.start, end: part.end, piece });
     wrapper?.append(node);
     holder.append(wrapper ?? node);
   }

@@ -1,11 +1,11 @@
 // Making an entity current by a click, a tap or the focus, and any other text by selecting it.
 import { byId } from "./dom.js";
 import { makeRoomForDetails } from "./frame.js";
-import { markElements } from "./painting.js";
-import { reveal } from "./reader.js";
+import { markElements, textNodes } from "./painting.js";
+import { reveal } from "./scrolling.js";
 import { selectedRuns } from "./selection.js";
 import { setCurrent, state } from "./state.js";
-import { sameEdges } from "./stretches.js";
+import { overlapping, sameEdges } from "./stretches.js";
 import { passageAt } from "./text.js";
 import { pick } from "./trail.js";
 
@@ -53,6 +53,10 @@ export function startPointing() {
     if (markElements.has(target)) {
       makeRoomForDetails();
       pickMark(target);
+    } else if (target.matches(".deleted")) {
+      const part = target.firstChild && textNodes.get(target.firstChild);
+      makeRoomForDetails();
+      if (part) pick(overlapping(state.deleted, part)[0]);
     } else if (state.selection.length) {
       setCurrent(null);
     }

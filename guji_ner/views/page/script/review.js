@@ -3,7 +3,7 @@
 /** @import { Trail } from "./trail.js" */
 import { byId, onClick, say } from "./dom.js";
 import { makeRoomForDetails } from "./frame.js";
-import { focusCurrent } from "./reader.js";
+import { focusCurrent } from "./scrolling.js";
 import { isShown, on, state } from "./state.js";
 import { sameEdges, withEdges } from "./stretches.js";
 import { ALL_NAMES, follow, goTo } from "./trail.js";

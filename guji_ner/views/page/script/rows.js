@@ -6,7 +6,7 @@ import { data } from "./data.js";
 import { blocksOf } from "./layout.js";
 import { isMistake } from "./pairs.js";
 import { isShown, state } from "./state.js";
-import { byEdges, edgesOf, overlapping } from "./stretches.js";
+import { byEdges, edgesOf, overlapping, without } from "./stretches.js";
 import { colourClass, typeName } from "./types.js";
 
 /**
@@ -74,4 +74,14 @@ export function rowsOf(block) {
     { side: "gold", marks: marks("gold") },
     { side: "predicted", marks: marks("predicted") },
   ];
+}
+
+/** The pieces that the reader sees. @param {Block} block */
+export function visiblePieces(block) {
+  return block.pieces.filter((piece) => state.filters.showNotes || !piece.isNote);
+}
+
+/** @param {Block} block @param {Stretch[]} checked */
+export function isChecked(block, checked = state.checked) {
+  return visiblePieces(block).every((piece) => !without(piece, checked).length);
 }

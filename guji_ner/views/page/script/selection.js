@@ -1,6 +1,5 @@
 // From the browser's selection to positions.
 /** @import { Piece } from "./layout.js" */
-import { byId } from "./dom.js";
 import { textNodes } from "./painting.js";
 import { differingBlocks } from "./rows.js";
 import { state } from "./state.js";
@@ -30,21 +29,34 @@ export function selectedRuns() {
 
 /** @param {Range} range @returns {Generator<Run>} */
 function* partsOf(range) {
-  const main = byId("text");
-  if (range.collapsed || !range.intersectsNode(main)) return;
-  const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
-  if (main.contains(range.startContainer)) walker.currentNode = range.startContainer;
-  for (let /** @type {Node | null} */ node = walker.currentNode; node; node = walker.nextNode()) {
-    const origin = textNodes.get(node);
-    if (!origin) continue;
-    if (range.comparePoint(node, 0) > 0) return;
-    if (!range.intersectsNode(node)) continue;
+  if (range.collapsed) return;
+  const { startContainer, startOffset, endContainer, endOffset } = range;
+  // Asking the range about each node would take seconds when a whole book is selected.
+  const first =
+    startContainer instanceof Text ? startContainer : after(startContainer, startOffset);
+  const pastLast = after(endContainer, endOffset);
+  const walker = document.createTreeWalker(document);
+  if (first) walker.currentNode = first;
+  for (let node = first; node && node !== pastLast; node = walker.nextNode()) {
+    const whole = textNodes.get(node);
+    if (!whole) continue;
     const text = node.textContent ?? "";
-    const from = node === range.startContainer ? range.startOffset : 0;
-    const to = node === range.endContainer ? range.endOffset : text.length;
-    const [start, end] = [from, to].map((at) => origin.start + positionsIn(text.slice(0, at)));
-    yield { start, end, piece: origin.piece };
+    /** @param {number} offset */
+    const positionAt = (offset) => whole.start + positionsIn(text.slice(0, offset));
+    yield {
+      start: node === startContainer ? positionAt(startOffset) : whole.start,
+      end: node === endContainer ? positionAt(endOffset) : whole.end,
+      piece: whole.piece,
+    };
   }
+}
+
+/** The first node that begins after a point. @param {Node} container @param {number} offset */
+function after(container, offset) {
+  let next = /** @type {Node | null} */ (container.childNodes[offset] ?? null);
+  let ancestor = /** @type {Node | null} */ (container);
+  for (; !next && ancestor; ancestor = ancestor.parentNode) next = ancestor.nextSibling;
+  return next;
 }
 
 /** @param {Piece} piece */

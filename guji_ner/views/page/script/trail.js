@@ -2,7 +2,7 @@
 /** @import { Stretch } from "./data.js" */
 import { byId, onClick, say } from "./dom.js";
 import { rankOf } from "./layout.js";
-import { reveal, topBlock } from "./reader.js";
+import { reveal, topBlock } from "./scrolling.js";
 import { on, setCurrent, state } from "./state.js";
 import { firstIndex, sameEdges } from "./stretches.js";
 
