@@ -42,8 +42,9 @@ export const on = (change, listener) => events.addEventListener(change, listener
 /** @param {Change} change */
 export const announce = (change) => events.dispatchEvent(new Event(change));
 
-/** @param {Entity} entity */
-export const isSureEnough = ({ score }) => score === null || score >= state.filters.threshold;
+/** At 0 all are, even if another tool gave scores below that. @param {Entity} entity */
+export const isSureEnough = ({ score }) =>
+  score === null || state.filters.threshold === 0 || score >= state.filters.threshold;
 
 /** Whether it passes every filter but the legend's. @param {Entity} entity */
 export function isCounted(entity) {
