@@ -103,8 +103,7 @@ class _Adapter:
         """For a fresh copy of the starting model."""
         set_seed(arguments.seed)
         tokenizer = self.start.tokenizer
-        model = self.start.copy(self.plan.types, self.dropout)
-        model.to(arguments.device)  # type: ignore[arg-type]
+        model = self.start.copy(self.plan.types, self.dropout).to(arguments.device)
         epoch, shown = with_rehearsal(windows, model.config), not arguments.disable_tqdm
         examples = AdaptingExamples(epoch, CharacterIds(tokenizer), model, shown)
         head_rate = self.plan.settings.head_rate

@@ -46,7 +46,8 @@ class Start:
 
     def copy(self, types: Sequence[str], dropout: float | None) -> RobertaForBMESTagging:
         """With these types, which begin with its own. Until it is trained it tags as before."""
-        settings = self.model.config.to_dict() | {"entity_types": list(types)}
+        settings = self.model.config.to_dict()
+        settings["entity_types"] = list(types)
         if dropout is not None:
             settings["classifier_dropout"] = dropout
             rates = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
