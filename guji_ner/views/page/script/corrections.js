@@ -75,7 +75,11 @@ export function withoutDecisionsOn({ entities, rejected, checked }, stretch) {
   };
 }
 
-/** Where the two disagree, the later wins. @param {Corrections} earlier @param {Corrections} later */
+/**
+ * Where the two disagree, the later wins.
+ * @param {Corrections} earlier
+ * @param {Corrections} later
+ */
 export function combined(earlier, later) {
   const decided = withEntities(withRejected(earlier, later.rejected), later.entities);
   return withChecked(decided, later.checked);

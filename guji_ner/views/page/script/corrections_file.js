@@ -10,7 +10,11 @@ import { isLabel } from "./types.js";
 const FORMAT = "guji-ner corrections";
 const VERSION = 1;
 
-/** One text's part of the file, or null if it has none. @param {Corrections} corrections @param {TextFile} file */
+/**
+ * One text's part of the file, or null if it has none.
+ * @param {Corrections} corrections
+ * @param {TextFile} file
+ */
 export function recordOf(corrections, file) {
   /** @param {Stretch} stretch */
   const offsets = ({ start, end }) => ({
@@ -79,7 +83,12 @@ export function parseFile(content) {
   return { corrections, refused };
 }
 
-/** The way back from `recordOf`. @param {any} record @param {TextFile} file @returns {Corrections} */
+/**
+ * The way back from `recordOf`.
+ * @param {any} record
+ * @param {TextFile} file
+ * @returns {Corrections}
+ */
 export function parseRecord(record, file) {
   /** @param {string} problem */
   const fault = (problem) => new Error(`in ${file.name}, ${problem}`);

@@ -29,7 +29,10 @@ export function deciding(decisions, replaced = []) {
   return withEntities(withRejected({ ...state.corrections, entities }, displaced), decisions);
 }
 
-/** The present corrections without these entities, or any that they hid. @param {Stretch[]} stretches */
+/**
+ * The present corrections without these entities, or any that they hid.
+ * @param {Stretch[]} stretches
+ */
 export function rejecting(stretches) {
   const entities = stretches.filter((stretch) => withEdges(state.entities, stretch));
   const beneath = entities.flatMap((stretch) => overlapping(given, stretch));
@@ -74,7 +77,11 @@ export function setIdentity(typed) {
   commit(summary, deciding([{ ...edgesOf(entity), label: entity.label, identity }]), entity);
 }
 
-/** The current entity's edges after a move, if it can have them. @param {number} start @param {number} end */
+/**
+ * The current entity's edges after a move, if it can have them.
+ * @param {number} start
+ * @param {number} end
+ */
 export function movedEdges(start, end) {
   const entity = currentEntity();
   const moved = entity && { start: entity.start + start, end: entity.end + end };

@@ -105,7 +105,11 @@ function signElement(part, { hit, deleted }) {
   return element;
 }
 
-/** Kanripo's KR2a0007_WYG_056-1a is shown as 056-1a. @param {string} name @param {string} className */
+/**
+ * Kanripo's KR2a0007_WYG_056-1a is shown as 056-1a.
+ * @param {string} name
+ * @param {string} className
+ */
 function pageMark(name, className) {
   const element = make("span", className, name.replace(/^KR\w*_(?=.)/, ""));
   return Object.assign(element, { title: `page ${name}`, lang: "en" });

@@ -38,7 +38,11 @@ export function paired(allGold, allPredicted) {
     if (!answers.has(gold) && spurious.delete(predicted)) answers.set(gold, predicted);
   }
 
-  /** @param {Entity} shown @param {Entity | undefined} gold @param {Entity | undefined} predicted */
+  /**
+   * @param {Entity} shown
+   * @param {Entity | undefined} gold
+   * @param {Entity | undefined} predicted
+   */
   const standIn = (shown, gold, predicted) => ({
     ...shown,
     score: predicted?.score ?? null,

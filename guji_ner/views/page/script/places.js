@@ -34,7 +34,10 @@ const sharedFolder = data.files.reduce(
   data.files[0]?.name.replace(/[^/\\]*$/, "") ?? "",
 );
 
-/** For a list: the file only if there are several, and then with its folder. @param {Cited} cited */
+/**
+ * For a list: the file only if there are several, and then with its folder.
+ * @param {Cited} cited
+ */
 export function shortCitation(cited) {
   const { file, reference } = placeOf(cited);
   if (data.files.length === 1) return reference;

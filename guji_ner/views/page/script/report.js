@@ -9,7 +9,11 @@ import { citation } from "./places.js";
 import { on, state } from "./state.js";
 import { follow, goTo, trailThrough } from "./trail.js";
 
-/** As Python prints it, where an exact half goes to the even digit. @param {number} part @param {number} whole */
+/**
+ * As Python prints it, where an exact half goes to the even digit.
+ * @param {number} part
+ * @param {number} whole
+ */
 function percent(part, whole) {
   const value = whole ? 100 * (part / whole) : 0;
   const isHalfAboveEven = (8 * value) % 4 === 1;

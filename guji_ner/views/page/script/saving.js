@@ -79,9 +79,8 @@ async function load(file) {
   else say(`${file.name} has no corrections.`);
   if (refused.length) {
     const outcome = isEmpty(corrections) ? `${file.name} is not loaded` : `${summary}, but not all`;
-    warn(
-      `${outcome}: the corrections to ${refused.join(", ")} were made on another text, and are refused.`,
-    );
+    const files = refused.join(", ");
+    warn(`${outcome}: the corrections to ${files} were made on another text, and are refused.`);
   }
 }
 

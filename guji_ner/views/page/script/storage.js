@@ -40,7 +40,10 @@ export function restore() {
   return { corrections, works: true, unreadable };
 }
 
-/** Whether it could be done: storage may be turned off, or full. @param {Corrections} corrections */
+/**
+ * Whether it could be done: storage may be turned off, or full.
+ * @param {Corrections} corrections
+ */
 export function store(corrections) {
   try {
     for (const slot of slots) {
