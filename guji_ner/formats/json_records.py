@@ -29,14 +29,22 @@ def first_record(source: Source) -> Record:
 
 
 def records(source: Source) -> Iterator[tuple[int, object]]:
-    """Each record and its line, or its place if the records are saved as one JSON array."""
-    if re.match(r"\s*(\[|\{[ \t]*\n)", source.text):  # an array, or one record over many lines
+    """Each record and its line, or its place if the file is one JSON value over many lines."""
+    if re.match(r"\s*(\[|\{[ \t]*\n)", source.text) or _is_one_record(source.text):
         whole = _parse(source.text, source.name, 1)
         yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
         return
     for number, line in enumerate(source.lines, 1):
         if line.strip():
             yield number, _parse(line, source.name, number)
+
+
+def _is_one_record(text: str) -> bool:
+    """Whether the text is a single object with line breaks in it, wherever these stand."""
+    try:
+        return isinstance(json.loads(text), dict) and "\n" in text.strip()
+    except (ValueError, RecursionError):  # JSON Lines fail at their second record
+        return False
 
 
 def as_type(label: object) -> object:

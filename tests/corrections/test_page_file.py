@@ -116,6 +116,12 @@ def test_corrections_of_a_file_that_is_not_given_are_named(cli, tagged, saved):
     assert "蘇軾" in cli("correct", tagged, saved).out
 
 
+def test_line_breaks_may_stand_anywhere_in_the_file(tagged, saved):
+    expected = guji_ner.correct(guji_ner.read(tagged), saved)
+    write(saved, saved.read_text("utf-8").replace(", ", ",\n"))
+    assert guji_ner.correct(guji_ner.read(tagged), saved) == expected
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
