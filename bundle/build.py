@@ -34,7 +34,7 @@ def phrases_of(corpora: Corpora, path: Path) -> Phrases:
     if not path.exists():
         vocabulary = corpora.vocabulary
         # The library has few Buddhist books, so DILA's text is read beside it.
-        text = np.concatenate([vocabulary.library(), corpora.read("dila", slice(0)).rows])
+        text = np.concatenate([vocabulary.library(), corpora.read("dila").rows])
         simplified, letters = vocabulary.simplified[text], vocabulary.letters[text]
         described = describe_phrases(simplified, letters, vocabulary.section("medicine"))
         save_whole(tuple(described), path)
@@ -51,8 +51,7 @@ def train(corpora: Corpora, start: Path, work: Path) -> Network:
         if finished.exists():
             network.load_state_dict(torch.load(finished))
             continue
-        passages = slice(*stage.passages)
-        shares = [(corpora.read(name, passages), share) for name, share in stage.shares.items()]
+        shares = [(corpora.read(name), share) for name, share in stage.shares.items()]
         fit(network, Sampler(shares, vocabulary), stage.schedule, work / f"{stage.name}.checkpoint")
         if stage is STAGES[0]:
             network.start_head(SHIPPED, _FIRST_TEACHERS)

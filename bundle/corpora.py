@@ -92,11 +92,10 @@ class Corpora:
     def _passages(self) -> list[Document]:
         return labelled_passages(self.vocabulary)
 
-    def read(self, name: str, passages: slice) -> Corpus:
-        """`passages` chooses among the model-labelled ones."""
+    def read(self, name: str) -> Corpus:
         if name in ("model-labelled history", "model-labelled medicine"):
             medical = name.endswith("medicine")
-            chosen = (p for p in self._passages[passages] if p.extra["medical"] == medical)
+            chosen = (p for p in self._passages if p.extra["medical"] == medical)
             return encode(chosen, SHIPPED, self.vocabulary)
         if name == "biographies":
             biographies = map(with_dates_only, self._records("dila"))

@@ -10,7 +10,6 @@ class Stage:
     name: str
     schedule: Schedule
     shares: dict[str, int]  # of the windows, by corpus
-    passages: tuple[int, int] = (0, 0)  # the model-labelled ones that it reads
 
 
 _PUBLIC = {
@@ -27,20 +26,21 @@ _PUBLIC = {
 }
 # The first three teach the shipped head. The rest teach the encoder, through heads of their own.
 _MIXED = {
-    "model-labelled history": 52,
-    "model-labelled medicine": 13,
-    "biographies": 18,
-    "nikh": 8,
-    "medicine": 4,
-    "goryeosa": 2,
+    "model-labelled history": 49,
+    "model-labelled medicine": 12,
+    "biographies": 28,
+    "nikh": 5,
+    "medicine": 3,
+    "goryeosa": 1,
     "kyoto": 1,
-    "titles": 2,
+    "titles": 1,
 }
 
 STAGES = (
     Stage("corpora", Schedule(steps=300, first=1, last=1, seed=1), _PUBLIC),
-    Stage("first-labels", Schedule(steps=450, first=1, last=1, seed=2), _MIXED, (0, 9540)),
+    Stage("labels", Schedule(steps=400, first=1, last=1, seed=2), _MIXED),
+    Stage("settling", Schedule(steps=1000, first=1, last=0, seed=3), _MIXED),
 )
 
 # Added to the score of each type's first character, after training. They were chosen on dev.
-BIASES = {"ZS": -2.0, "ZZ": -2.0}
+BIASES = {"NS": -1.0, "NO": -1.0, "NB": 2.0, "ZS": -4.0, "ZZ": -4.0}
