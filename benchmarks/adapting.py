@@ -4,8 +4,9 @@
 
 The person corrects the first characters of an EvaHan training file to its gold labels. The adapted
 model is scored on that set's dev file, and on DILA's for what it forgot, as bundle/measure.py
-scores. GUJI_NER_DATA holds evahan2025/ and open/. Runs that the results already have for these
-weights are skipped. Times leave out Python's start and its imports.
+scores. It is also scored on the text that follows in the training file, as a reader would go on.
+GUJI_NER_DATA holds evahan2025/ and open/. Runs that the results already have for these weights are
+skipped. Times leave out Python's start and its imports.
 """
 
 import argparse
@@ -33,6 +34,7 @@ from guji_ner.evaluation.report import percent, table
 from guji_ner.studies.results import Row, append_rows, read_rows
 
 RESULTS = Path(__file__).with_name("results") / "adapting.jsonl"
+_MOST_CORRECTED = _FOLLOWING = 10_000  # characters
 FORMS = {
     "labelled": "the gold labels alone",
     "checked": "a tagged file, corrected and marked as checked",
@@ -48,6 +50,13 @@ def beginning(documents: Sequence[Document], characters: int) -> Iterator[Docume
         if end > 0:
             yield document.part(0, end)
         characters -= len(document.text)
+
+
+def following(data: Path, name: str, dev: Sets) -> list[Document]:
+    """The passages after all that any run corrects."""
+    whole = list(map(comparable, read(data / f"evahan2025/{name}_train.txt")))
+    rest = whole[len(list(beginning(whole, _MOST_CORRECTED))) :]
+    return [replace(each, extra=dev[name][0].extra) for each in beginning(rest, _FOLLOWING)]
 
 
 def corrected(gold: Document, tagged: Document, is_checked: bool) -> Document:
@@ -93,19 +102,31 @@ def adapt_and_score(documents: Sequence[Document], dev: Sets, run: Row, model: s
             "seconds": round(time.perf_counter() - started, 1),
             "core_seconds": round(time.process_time() - cpu_started, 1),
             "threads": torch.get_num_threads(),
-            "after": dev_f1(folder, dev, [run["set"], "DILA"]),
+            "after": dev_f1(folder, dev, [run["set"], f"{run['set']} next", "DILA"]),
         }
 
 
 def report(rows: Sequence[Row]) -> str:
     def line(characters: int, name: str, own: Sequence[Row]) -> list[object]:
         before, after = ([row[when][row["set"]] for row in own] for when in ("before", "after"))
+        next_text = (
+            percent(mean(row[when][f"{row['set']} next"] for row in own))
+            for when in ("before", "after")
+        )
         removed = mean((new - old) / (1 - old) for old, new in zip(before, after, strict=True))
         on_dila = mean(row["after"]["DILA"] - row["before"]["DILA"] for row in own)
         seeds = len({row["seed"] for row in own})
         scores = percent(mean(before)), percent(mean(after)), f"{removed:.1%}"
         times = (round(mean(row[key] for row in own)) for key in ("seconds", "core_seconds"))
-        return [f"{characters:,}", name, seeds, *scores, f"{100 * on_dila:+.2f}", *times]
+        return [
+            f"{characters:,}",
+            name,
+            seeds,
+            *scores,
+            f"{100 * on_dila:+.2f}",
+            *next_text,
+            *times,
+        ]
 
     lines = []
     for characters in sorted({row["characters"] for row in rows}):
@@ -114,6 +135,7 @@ def report(rows: Sequence[Row]) -> str:
             lines.append(line(characters, name, [row for row in of_size if row["set"] == name]))
         lines.append(line(characters, "Mean", of_size))
     heads = ["Characters", "Set", "Seeds", "F1 before", "F1 after", "Errors removed", "DILA"]
+    heads += ["Next text, before", "After"]
     return table([*heads, "Seconds", "Core-seconds"], lines, text_columns=2)
 
 
@@ -128,7 +150,10 @@ def main() -> None:
     options = parser.parse_args()
 
     data = Path(os.environ["GUJI_NER_DATA"])
+    if max(options.characters) > _MOST_CORRECTED:
+        parser.error(f"the text after {_MOST_CORRECTED:,} characters is kept for scoring")
     dev = dev_sets(data)
+    dev = {**dev, **{f"{name} next": following(data, name, dev) for name in "ABC"}}
     weights = Path(located(options.model), "model.safetensors").read_bytes()
     shared = {"weights": hashlib.sha256(weights).hexdigest()[:16], "form": options.form}
 

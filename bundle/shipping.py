@@ -59,7 +59,9 @@ def as_tagger(
     # The encoder takes the padding's id for its row too, and the library has it the other way.
     order = torch.arange(len(vocabulary.tokens))
     order[[tokenizer.pad_token_id, tokenizer.unk_token_id]] = torch.tensor([PARAGRAPH_END, UNKNOWN])
-    folding = order.argsort()[[vocabulary.row_of[form] for form in sorted(ids, key=ids.get)]]
+    folding = order.argsort()[
+        [vocabulary.row_of[form] for form in sorted(ids, key=ids.__getitem__)]
+    ]
     weights = {f"encoder.{key}": value for key, value in network.encoder.state_dict().items()}
     embeddings = "encoder.embeddings.word_embeddings.weight"
 
@@ -77,7 +79,7 @@ def as_tagger(
             "lexicon.vectors": stored(torch.cat(vectors)),
             "lexicon.projection.weight": network.lexicon.projection.weight,
             "classifier.weight": head.weight,
-            "classifier.bias": head.bias + torch.tensor(added),
+            "classifier.bias": head.get_parameter("bias") + torch.tensor(added),
         }
     )
     return model.eval()

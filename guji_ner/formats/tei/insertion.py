@@ -176,9 +176,8 @@ class _Editor:
 
     def _edits_in(self, passage: Passage, plain: Document) -> Iterator[_Edit]:
         overruled = [mark for mark in passage.marked if mark.element in self._overruled]
-        marks = {(m.start, m.end, m.label): m for m in passage.marked if m.label}
-        for gone in overruled:
-            del marks[gone.start, gone.end, gone.label]
+        standing = (mark for mark in passage.marked if mark.element not in self._overruled)
+        marks = {(m.start, m.end, m.label): m for m in standing if m.label}
         taken = passage.taken()
         # A person may mark an entity in or around a name that is none, such as a surname.
         taken_for_people = {

@@ -12,8 +12,9 @@ from ...documents.document import Document
 from ...tagging import Tagger
 from .comparison import mistakes
 
-_SHARES = (0.6, 0.8)  # of the change, tried in this order
-_MUST_STICK = 0.9  # of the mistakes that the whole change mends
+_SHARES = (0.5, 0.7)  # of the change, tried in this order
+_MUST_STICK = 0.6  # of the mistakes that the whole change mends,
+_ALWAYS_STICK = 10  # and no fewer than this, since whoever makes a handful looks for each
 _MOST_WINDOWS = 200
 
 
@@ -30,9 +31,10 @@ def retreat(windows: Sequence[Document], before: Tagger, after: Tagger) -> float
         for name, weights in parameters.items():
             weights.copy_(torch.lerp(starting[name].to(weights), trained[name], share))
 
+    needed = max(_MUST_STICK * len(mended), min(_ALWAYS_STICK, len(mended)))
     for share in _SHARES if mended else ():
         keep(share)
-        if len(mended - mistakes(sample, after)) >= _MUST_STICK * len(mended):
+        if len(mended - mistakes(sample, after)) >= needed:
             return share
     keep(1.0)
     return 1.0
