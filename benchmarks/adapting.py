@@ -53,9 +53,14 @@ def beginning(documents: Sequence[Document], characters: int) -> Iterator[Docume
 
 
 def following(data: Path, name: str, dev: Sets) -> list[Document]:
-    """The passages after all that any run corrects."""
-    whole = list(map(comparable, read(data / f"evahan2025/{name}_train.txt")))
-    rest = whole[len(list(beginning(whole, _MOST_CORRECTED))) :]
+    """The text after all that any run corrects, from the next full stop."""
+    rest, skipped = [], _MOST_CORRECTED
+    for document in map(comparable, read(data / f"evahan2025/{name}_train.txt")):
+        if skipped <= 0:
+            rest.append(document)
+        elif "。" in document.text[skipped:]:
+            rest.append(document.part(document.text.index("。", skipped) + 1, len(document.text)))
+        skipped -= len(document.text)
     return [replace(each, extra=dev[name][0].extra) for each in beginning(rest, _FOLLOWING)]
 
 

@@ -30,7 +30,7 @@ def _corrected_texts(saved: object, path: Path) -> list[Record]:
     version = saved.get("format_version") if isinstance(saved, dict) else None
     if not isinstance(saved, dict) or version != FORMAT_VERSION:
         raise GujiNerError(
-            f"{path}: has format version {version}, and this release reads {FORMAT_VERSION}; "
+            f"{path}: has format version {version!r}, and this release reads {FORMAT_VERSION}; "
             "upgrade guji-ner"
         )
     return _objects(saved.get("texts"), "texts", str(path))

@@ -48,7 +48,8 @@ def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> list[Corr
         for context in contexts:
             holders[context].append(text)
 
-    placed, unplaced = [], []
+    by_text: dict[TaggedText, list[EditedRow]] = defaultdict(list)
+    unplaced = []
     for file, rows in by_file.items():
         votes = Counter(text for row in rows for text in holders.get((row.before, row.after), ()))
         most = max(votes.values(), default=0)
@@ -59,7 +60,8 @@ def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> list[Corr
             if not all(row.before + row.name + row.after in text.text for row in rows):
                 unplaced.append(file)
                 continue
-        placed.append(_Comparison(text, tagged[text], path).corrections(rows))
+        by_text[text] += rows  # an added row may spell its file otherwise
+    placed = [_Comparison(t, tagged[t], path).corrections(rows) for t, rows in by_text.items()]
     refuse_other_texts(path, unplaced, placed, texts)
     return placed
 
@@ -92,7 +94,7 @@ class _Comparison:
         corrections = Corrections(self._text)
         listed: dict[Span, EditedRow] = {}
         for row in rows:
-            if not row.name or row.type in ("", OUTSIDE):
+            if row.type in ("", OUTSIDE):
                 continue  # as if the row were deleted
             label = self._types.get(row.type.upper(), row.type)
             original = originals.get(row)
@@ -184,6 +186,8 @@ class _Comparison:
             cell = row.cells.get(key)
             if cell is None or _is_same(cell, str(old.get(key) or "")):
                 continue
+            if key == "id" and not cell and old.get(key) == row.cells.get("identity"):
+                continue  # TEI writes both as `key`, and reads one in Latin letters as an id
             if was_inferred and key not in old:
                 self._unresolved += bool(original)
             elif cell and key in ("from", "to") and not _ISO_DATE.fullmatch(cell):

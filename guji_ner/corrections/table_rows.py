@@ -43,10 +43,11 @@ def read_edited_rows(path: Path, encoding: str | None) -> list[EditedRow]:
     headings = _headings(table[top])
     rows = []
     for number, cells in enumerate(table[top + 1 :], top + 2):
-        if any(cell.strip() for cell in cells) and not are_headings(cells):
-            rows.append(_edited_row(headings, cells, f"{path}:{number}"))
+        row = _edited_row(headings, cells, f"{path}:{number}")
+        if row.name and not are_headings(cells):
+            rows.append(row)
     if not rows:
-        raise GujiNerError(f"{path}: the table has no rows")
+        raise GujiNerError(f"{path}: no row of the table has a name")
 
     files = {row.file for row in rows if row.file}
     for row in rows:

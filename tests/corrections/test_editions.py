@@ -93,3 +93,10 @@ def test_corrections_of_a_kanripo_book_fit_it_in_any_format(tmp_path, suffix):
     result = guji_ner.read(tmp_path / "out.xml")
     assert shown(result).startswith(f"{first}/MINE!")
     assert verdicts(result) == [("rejected", last)]
+
+
+@pytest.mark.parametrize("identity", ["成 (2)", "〓明"])
+def test_any_identity_that_resolving_gives_comes_back_from_tei(tmp_path, identity):
+    document = guji_ner.Document("成", (guji_ner.Span(0, 1, "NR", {"identity": identity}),))
+    guji_ner.write([document], tmp_path / "a.xml")
+    assert guji_ner.read(tmp_path / "a.xml")[0].spans[0].extra["identity"] == identity

@@ -68,6 +68,13 @@ def test_an_edited_table_corrects_however_it_is_saved(tagged, tmp_path, name, en
     assert [len(document.verdicts) for document in result] == [1, 0, 0, 1]
 
 
+def test_rows_that_name_the_file_otherwise_delete_nothing(tagged, tmp_path):
+    rows = edited(rows_of(tagged, tmp_path))
+    rows[0]["file"] = "tagged"
+    table = saved([{"file": "Total", "score": "4.5"}, *rows], tmp_path / "a.csv")
+    assert shown(guji_ner.correct(tagged, table)) == CORRECTED
+
+
 def test_an_edited_workbook_corrects(tagged, tmp_path):
     guji_ner.write(tagged, tmp_path / "a.xlsx")
     workbook = openpyxl.load_workbook(tmp_path / "a.xlsx")

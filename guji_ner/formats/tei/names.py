@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from xml.sax.saxutils import quoteattr
 
 from ...documents.document import DECIDED, Span
+from ...documents.edition import GLYPH
 from ...tags import OUTSIDE
 from .parser import Attributes
 
@@ -33,6 +34,7 @@ _KEPT_AS_THEY_ARE = (
     *(f"{name}-custom" for name in ("when", "from", "to", "notBefore", "notAfter")),
 )
 _POINTER = re.compile(r"(#|[A-Za-z][A-Za-z0-9+.-]*:)[^\s#%<>\[\]\"]+(#[\w.-]+)?")
+_NAMESAKE_NUMBER = re.compile(r"(?<=.) \(\d+\)$")  # resolving tells 成 from 成 (2)
 _ISO_DATE = re.compile(r"[+-]?[0-9][0-9.,DHMPRSTWYZ/:+-]*")
 
 
@@ -59,7 +61,8 @@ def keys_of(attributes: Attributes) -> dict[str, object]:
         keys[DECIDED] = True
     key, pointer = attributes.get("key"), attributes.get("ref")
     if key:
-        is_a_name = all(character.isalpha() and character > "\u2e80" for character in key)
+        name = _NAMESAKE_NUMBER.sub("", key).replace(GLYPH, "")
+        is_a_name = all(character.isalpha() and character > "\u2e80" for character in name)
         keys["identity" if is_a_name else "id"] = key
     if pointer:
         keys["uri" if "id" in keys else "id"] = pointer
