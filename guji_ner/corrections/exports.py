@@ -15,11 +15,9 @@ from ..documents.running_text import RunningText
 from ..documents.source import Source
 from ..errors import GujiNerError
 from ..formats import label_studio
-from ..resolution.keys import is_decided
+from ..resolution.keys import DECISIVE_KEYS, is_decided
 from ..resolution.scope import origin
 from .texts import Corrections, TaggedText, refuse_other_texts
-
-_SET_BY_PEOPLE = ("identity", "id", "from", "to")
 
 
 class _Place(NamedTuple):
@@ -107,7 +105,7 @@ def _moved(passage: Document, start: int) -> tuple[list[Span], list[Verdict]]:
 
 
 def _as_set(span: Span) -> Span:
-    keys = (key for key in _SET_BY_PEOPLE if key in span.extra and is_decided(span.extra, key))
+    keys = (key for key in DECISIVE_KEYS if key in span.extra and is_decided(span.extra, key))
     return replace(span, extra={key: span.extra[key] for key in keys})
 
 

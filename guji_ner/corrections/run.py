@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ..documents.document import Document
-from ..documents.passages import with_passages
+from ..documents.passages import count_passages, with_passages
 from ..documents.sheets import WORKBOOKS, delimiter_of
 from ..documents.source import load, suffix
 from ..errors import GujiNerError
@@ -39,7 +39,7 @@ def correct(
     remaining = {text.file: iter(text.passages) for text in texts}
     corrected = []
     for document in documents:
-        count = len(document.edition.passages) if document.edition else 1
+        count = count_passages(document)
         corrected.append(with_passages(document, islice(remaining[origin(document)], count)))
     return corrected
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from ..characters import visible
 from ..documents.document import REJECTED, Span, Verdict, entity_types
 from ..errors import GujiNerError
-from ..resolution.keys import Keys
+from ..resolution.keys import DECISIVE_KEYS, Keys
 from ..tags import OUTSIDE
 from ..views.mentions import Mention, mentions
 from .table_rows import EditedRow, read_edited_rows
@@ -23,7 +23,6 @@ from .texts import Corrections, TaggedText, best_named, refuse_other_texts
 
 logger = logging.getLogger(__name__)
 
-_EDITABLE = ("identity", "id", "from", "to")
 _ISO_DATE = re.compile(r"-?\d{4}(-\d\d){0,2}")
 
 
@@ -182,7 +181,7 @@ class _Comparison:
         old = original.span.extra if original else {}
         was_inferred = row.cells.get("basis") and not old.get("basis")
         changed: Keys = {}
-        for key in _EDITABLE:
+        for key in DECISIVE_KEYS:
             cell = row.cells.get(key)
             if cell is None or _is_same(cell, str(old.get(key) or "")):
                 continue

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from ..documents.document import Document, Span, Verdict
+from ..documents.passages import count_passages
 from ..documents.running_text import RunningText
 from ..errors import GujiNerError
 from ..resolution.scope import origin
@@ -25,7 +26,7 @@ class TaggedText(RunningText):
     def in_document(self, number: int, offset: int) -> tuple[int, int]:
         """The `line` and `start` that a table gives for an offset in the passage of this number."""
         for document in self.documents:
-            count = len(document.edition.passages) if document.edition else 1
+            count = count_passages(document)
             if number < count:
                 break
             number -= count

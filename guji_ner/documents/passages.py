@@ -49,6 +49,11 @@ def passages(documents: Iterable[Document]) -> Iterator[Document]:
             yield document
 
 
+def count_passages(document: Document) -> int:
+    """How many `passages` gives for it."""
+    return len(document.edition.passages) if document.edition else 1
+
+
 def reference(document: Document, offset: int) -> str:
     """Where a reader would look: the edition's page and line, or else the line of the file."""
     own = document.edition.reference(offset) if document.edition else document.extra.get("ref")

@@ -13,7 +13,7 @@ from ..tagging import Entity, TaggedText, Tagger
 from ..tags import OUTSIDE
 from .decisions import retagged
 from .document import BrokenRun, Document, Span
-from .passages import passages
+from .passages import count_passages, passages
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def tag_documents(
         found = tagger.tag(_texts(documents), bar.update)
         tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time
         for document in documents:
-            count = len(document.edition.passages) if document.edition else 1
+            count = count_passages(document)
             yield retagged(document, islice(tagged, count))
 
 

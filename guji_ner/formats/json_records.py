@@ -42,7 +42,7 @@ def records(source: Source) -> Iterator[tuple[int, object]]:
 def _is_one_record(text: str) -> bool:
     """Whether the text is a single object with line breaks in it, wherever these stand."""
     try:
-        return isinstance(json.loads(text), dict) and "\n" in text.strip()
+        return "\n" in text.strip() and isinstance(json.loads(text), dict)
     except (ValueError, RecursionError):  # JSON Lines fail at their second record
         return False
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..documents.document import Document
-from ..documents.passages import passages, warn_of_own_markup
+from ..documents.passages import passages
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
 from .recognition import is_corrections_file, warn_of_unread_labels
@@ -49,13 +49,10 @@ def read_file(
 
 
 def read_labelled(
-    path: Path, form: str | None = None, encoding: str | None = None, *, predicted: bool = False
+    path: Path, form: str | None = None, encoding: str | None = None
 ) -> list[Document]:
-    """Clean passages, as they are trained on and scored. `predicted` ones are a model's."""
-    documents = read_file(path, form, encoding, labelled=True)
-    if predicted:
-        warn_of_own_markup(documents)
-    return require_text(passages(documents), str(path))
+    """Clean passages, as they are trained on and scored."""
+    return require_text(passages(read_file(path, form, encoding, labelled=True)), str(path))
 
 
 def require_text(documents: Iterable[Document], source: str) -> list[Document]:

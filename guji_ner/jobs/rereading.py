@@ -14,7 +14,7 @@ from ..characters import positions, visible
 from ..constraints import NameList
 from ..documents.decisions import retagged
 from ..documents.document import Document
-from ..documents.passages import passages
+from ..documents.passages import count_passages, passages
 from ..resolution.expected_names import Extent, expected_names
 from ..resolution.kinds import PERSON, kind_of
 from ..resolution.scope import by_scope
@@ -76,7 +76,7 @@ class RereadingTagStep(TagStep):
             for passage, of_passage in zip(first, pieces, strict=True)
         )
         for document in documents:
-            count = len(document.edition.passages) if document.edition else 1
+            count = count_passages(document)
             yield matcher(retagged(document, islice(second, count)))
 
 

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping
 
 Keys = dict[str, object]
 
-_DECISIVE = ("identity", "id", "from", "to")
-_VALUES = (*_DECISIVE, "reign", "latitude", "longitude")
+DECISIVE_KEYS = ("identity", "id", "from", "to")
+"""They say who or when an entity is. A person may set them."""
+_VALUES = (*DECISIVE_KEYS, "reign", "latitude", "longitude")
 _GROUNDS = ("basis", "candidates")
 RESOLVED_KEYS = (*_VALUES, *_GROUNDS)
 
@@ -24,7 +25,7 @@ def merged(given: Mapping[str, object], found: Keys) -> Keys:
     """A span's keys, with those that it lacked. No value is replaced, since any may have been
     corrected, and nothing is added from a reading that a given value contradicts."""
     present = [key for key, value in given.items() if value not in ("", None)]
-    compared = (key for key in _DECISIVE if key in present and key in found)
+    compared = (key for key in DECISIVE_KEYS if key in present and key in found)
     if any(str(found[key]) != str(given[key]) for key in compared):
         return dict(given)
     new = {key: value for key, value in found.items() if key not in (*present, *_GROUNDS)}

@@ -12,6 +12,7 @@ from ...documents.decisions import Decisions, has_decisions
 from ...documents.document import Document, Span
 from ...documents.edition import Marked, Passage
 from ...documents.passages import passages
+from ...resolution.keys import DECISIVE_KEYS
 from .names import identifying_attributes, keys_of, tags_of, written
 from .parser import CDATA, Attributes, OffsetParser, end_of_tag
 from .verdicts import find_instruction, instruction
@@ -34,7 +35,6 @@ _NOT_WITHIN_A_NAME = frozenset(
 )
 # These say nothing of the name itself, so an element that is corrected hands them on.
 _HANDED_ON = re.compile(r"""\s(?:xml:id|xml:lang|n|rend|rendition|facs|ana)\s*=\s*(["']).*?\1""")
-_IDENTIFYING = ("identity", "id", "from", "to")
 _PIECE = 100_000  # characters of the source that are copied at once
 _ALWAYS_EMPTY = frozenset(("lb", "pb", "cb", "anchor", "milestone", "ptr", "link", "caesura"))
 
@@ -257,5 +257,5 @@ def _has_other_values(mark: Marked, span: Span) -> bool:
 
 def _is_contradicted(mark: Marked, span: Span) -> bool:
     """Whether a person has changed or cleared an id or a date that the element has."""
-    is_cleared = any(key in mark.keys and key not in span.extra for key in _IDENTIFYING)
+    is_cleared = any(key in mark.keys and key not in span.extra for key in DECISIVE_KEYS)
     return is_cleared or _has_other_values(mark, span)
