@@ -157,6 +157,15 @@ def test_the_keyboard_goes_from_name_to_name_and_into_the_details(visit):
     expect(user.page.locator("#card")).to_be_hidden()
 
 
+def test_help_opens_at_its_title_and_nothing_asks_for_the_focus_while_loading(visit):
+    user = visit(kanripo(), viewport={"width": 390, "height": 300})
+    expect(user.page.locator("[autofocus]")).to_have_count(0)
+    user.press("?")
+    title = user.page.get_by_role("heading", name="How to use this page")
+    expect(title).to_be_focused()
+    expect(title).to_be_in_viewport()
+
+
 def test_on_a_phone_the_index_folds_and_holds_still(visit):
     user = visit(with_names([Document("蘇軾謫黃州。" * 60)], NR="蘇軾", NS="黃州"), **PHONE)
     index = user.page.get_by_role("navigation")

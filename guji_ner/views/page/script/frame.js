@@ -6,6 +6,13 @@ const THEME_KEY = "guji-ner theme";
 const narrow = matchMedia("(max-width: 45rem)");
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
+/** At its title, or a small screen would scroll down to the first button. */
+export function openHelp() {
+  dialog("help").showModal();
+  // Not by `autofocus`: the browser also tries that while loading, and warns if a key came first.
+  byId("help-title").focus();
+}
+
 /** @param {string} buttonId @param {boolean} isOpen */
 function unfold(buttonId, isOpen) {
   const button = byId(buttonId);
@@ -65,6 +72,6 @@ export function startFrame() {
   prefersDark.addEventListener("change", followTheme);
   onClick("theme", switchTheme);
   onClick("skip", focusCurrent);
-  onClick("open-help", () => dialog("help").showModal());
+  onClick("open-help", openHelp);
   onClick("close-help", () => dialog("help").close());
 }

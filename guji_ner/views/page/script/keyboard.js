@@ -3,9 +3,9 @@ import { closeCard } from "./card.js";
 import { checkCurrent } from "./checking.js";
 import { data } from "./data.js";
 import { confirmEntity, deleteEntity, moveEdges } from "./decisions.js";
-import { byId, control, dialog } from "./dom.js";
+import { byId, control } from "./dom.js";
 import { decideType, previewEverywhere, useChosenType } from "./editor.js";
-import { makeRoomForDetails } from "./frame.js";
+import { makeRoomForDetails, openHelp } from "./frame.js";
 import { redo, undo } from "./history.js";
 import { markElements } from "./painting.js";
 import { isReviewing, thenGoOn, toggleReview } from "./review.js";
@@ -26,7 +26,7 @@ function walk(direction) {
 /** @type {Actions} */
 const READING = {
   "/": () => control("search").select(),
-  "?": () => dialog("help").showModal(),
+  "?": openHelp,
   n: () => walk(1),
   p: () => walk(-1),
 };
