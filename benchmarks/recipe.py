@@ -1,18 +1,20 @@
 """What a training recipe scores on EvaHan's three sets, and what it gains over another.
 
-    python benchmarks/recipe.py NAME [--against NAME] [--sets B] [flags of guji-ner train]
+    python benchmarks/recipe.py NAME [--against NAME] [--sets B] [--seeds 1 2] [flags of train]
     python benchmarks/recipe.py
 
 GUJI_NER_DATA/evahan2025 holds X_train.txt and X_dev.txt. Training is given only the first.
-Finished sets are skipped, and a killed training resumes. Without a name, only the report is
+Finished runs are skipped, and a killed training resumes. Without a name, only the report is
 written.
 """
 
 import argparse
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -28,6 +30,7 @@ from guji_ner.pipelines import BMESTaggingPipeline
 from guji_ner.studies.results import Row, append_rows, read_rows
 from guji_ner.studies.statistics import DRAWS, Estimate, bootstrap, mean
 from guji_ner.training.data import cut
+from guji_ner.training.plan import DEFAULT_SEED
 from guji_ner.training.settings import apply_recipe
 
 RESULTS = Path(__file__).with_name("results")
@@ -65,13 +68,24 @@ def measure(ner: BMESTaggingPipeline, dataset: str) -> Row:
     }
 
 
+def earlier_runs() -> list[Row]:
+    return [{"seed": DEFAULT_SEED} | row for row in read_rows(RESULTS / "recipe.jsonl")]
+
+
+def by_set(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    names = sorted({row["dataset"] for row in rows})
+    return {name: [row for row in rows if row["dataset"] == name] for name in names}
+
+
 def estimate(rows: Sequence[Row]) -> Estimate:
-    return mean([bootstrap([row | {"seed": 0}]) for row in rows])
+    """The mean over the sets, of each one's mean over its seeds."""
+    return mean([bootstrap(own) for own in by_set(rows).values()])
 
 
-def unseen_recall(row: Row) -> Estimate:
-    recall, names = row["unseen"]["recall"], row["unseen"]["gold"]
-    generator = np.random.default_rng(SETS.index(row["dataset"]))
+def unseen_recall(rows: Sequence[Row]) -> Estimate:
+    """Of one set."""
+    recall, names = fmean(row["unseen"]["recall"] for row in rows), rows[0]["unseen"]["gold"]
+    generator = np.random.default_rng(SETS.index(rows[0]["dataset"]))
     return Estimate(recall, generator.binomial(names, recall, DRAWS) / names)
 
 
@@ -80,24 +94,15 @@ def with_interval(figure: Estimate, sign: str = "") -> str:
     return f"{value} ({low} to {high})"
 
 
-def best_cells() -> Iterator[Row]:
-    cells = [
-        row for grid in ("ablation", "schedulers") for row in read_rows(RESULTS / f"{grid}.jsonl")
-    ]
-    for dataset in SETS:
-        best = max((row for row in cells if row["dataset"] == dataset), key=lambda row: row["f1"])
-        yield best | {"name": "papers", "against": None, "flags": "the best cell of their grids"}
-
-
 def report() -> str:
-    runs: dict[str, dict[str, Row]] = defaultdict(dict)
-    for row in [*best_cells(), *read_rows(RESULTS / "recipe.jsonl")]:
-        runs[row["name"]][row["dataset"]] = row
+    runs: dict[str, list[Row]] = defaultdict(list)
+    for row in earlier_runs():
+        runs[row["name"]].append(row)
 
     def gain(rows: Sequence[Row]) -> str:
         if not (other := runs.get(rows[0]["against"])):
             return ""
-        before = estimate([other[row["dataset"]] for row in rows])
+        before = estimate([row for row in other if row["dataset"] in by_set(rows)])
         return with_interval(estimate(rows).minus(before), "+")
 
     def line(name: str, rows: Sequence[Row]) -> list[str]:
@@ -105,30 +110,30 @@ def report() -> str:
             np.mean([row.get(key, np.nan) for row in rows])
             for key in ("unpunctuated_f1", "calibration_error")
         )
-        sets = ", ".join(row["dataset"] for row in rows)
+        sets = by_set(rows)
         figures = [with_interval(estimate(rows)), rows[0]["against"] or "", gain(rows)]
-        figures.append(with_interval(mean([unseen_recall(row) for row in rows])))
+        figures.append(with_interval(mean([unseen_recall(own) for own in sets.values()])))
         figures += [
             "" if np.isnan(bare) else percent(bare),
             "" if np.isnan(error) else f"{error:.3f}",
         ]
-        return [name, sets, *figures]
+        return [name, ", ".join(sets), *figures, str(len({row["seed"] for row in rows}))]
 
     heads = ["Run", "Sets", "F1", "Against", "Gain", "Unseen recall", "Unpunctuated F1"]
-    heads.append("Calibration error")
-    listed = {name: sorted(own.values(), key=lambda r: r["dataset"]) for name, own in runs.items()}
+    heads += ["Calibration error", "Seeds"]
+    each_set = [line(name, own) for name, rows in runs.items() for own in by_set(rows).values()]
     parts = [
         "# Recipes",
         "Written by `benchmarks/recipe.py`. Intervals are 95%, from a bootstrap over sentences "
-        "that is paired for gains. They leave out the seed's share of the noise, and those of "
-        "unseen recall take mentions as independent. Runs with `--dev-fraction 0` are not "
-        "calibrated.",
+        "and seeds that is paired for gains. With one seed they leave out the noise of training. "
+        "Those of unseen recall take mentions as independent. Runs with `--dev-fraction 0` are "
+        "not calibrated.",
         "## Means over the sets",
-        table(heads, [line(name, rows) for name, rows in listed.items()]),
+        table(heads, [line(name, rows) for name, rows in runs.items()]),
         "## Each set",
-        table(heads, [line(name, [row]) for name, rows in listed.items() for row in rows]),
+        table(heads, each_set),
         "## Flags",
-        table(["Run", "Flags"], [[name, rows[0]["flags"]] for name, rows in listed.items()]),
+        table(["Run", "Flags"], [[name, rows[0]["flags"]] for name, rows in runs.items()]),
     ]
     return "\n\n".join(parts) + "\n"
 
@@ -138,22 +143,21 @@ def main() -> None:
     parser.add_argument("name", nargs="?")
     parser.add_argument("--against", metavar="NAME")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--seeds", "--seed", nargs="+", type=int, default=[DEFAULT_SEED])
     options, flags = parser.parse_known_args()
 
-    results = RESULTS / "recipe.jsonl"
-    done = {(row["name"], row["dataset"]) for row in read_rows(results)}
-    for dataset in options.sets if options.name else ():
-        if (options.name, dataset) in done:
+    done = {(row["name"], row["seed"], row["dataset"]) for row in earlier_runs()}
+    for seed, dataset in product(options.seeds, options.sets) if options.name else ():
+        if (options.name, seed, dataset) in done:
             continue
-        folder = Path("runs", f"{options.name}-{dataset}")
-        data = ["--train", str(corpus(dataset, "train"))]
-        if not (folder / "config.json").exists() and guji_ner(
-            ["train", *data, "--output", str(folder), *flags]
-        ):
+        folder = Path("runs", f"{options.name}-{dataset}-{seed}")
+        command = ["train", "--train", str(corpus(dataset, "train")), "--output", str(folder)]
+        is_trained = (folder / "config.json").exists()
+        if not is_trained and guji_ner([*command, "--seed", str(seed), *flags]):
             raise SystemExit(1)
-        row = {"name": options.name, "dataset": dataset, "against": options.against}
+        row = {"name": options.name, "dataset": dataset, "seed": seed, "against": options.against}
         row |= {"flags": " ".join(flags), **measure(load_pipeline(str(folder)), dataset)}
-        append_rows(results, [row])
+        append_rows(RESULTS / "recipe.jsonl", [row])
     (RESULTS / "recipe.md").write_text(report(), "utf-8")
 
 

@@ -22,6 +22,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--output", required=True, type=Path, metavar="DIR", help="results here are kept, not rerun"
     )
+    parser.add_argument(
+        "--fast-crf", action="store_true", help="add a cell whose CRF learns 300 times as fast"
+    )
     add_training_flags(parser, train_required=False)
 
 
@@ -43,7 +46,7 @@ def _train(grid: Grid, options: Namespace) -> None:
 
     typed = overrides(options)
     typed.pop("resume_from_checkpoint", None)  # a study always resumes
-    cells = chosen_cells(grid, typed)
+    cells = chosen_cells(grid, typed, options.fast_crf)
     plan = make_plan(
         options.train,
         options.dev,

@@ -8,6 +8,11 @@ from typing import Any, NamedTuple
 Cell = tuple[Any, ...]
 """A value for each of a grid's factors."""
 
+# Transitions start at 0, and at the papers' learning rates they stay near it. So we add a third
+# value of the factor "crf": one whose transitions learn fast enough to matter.
+FAST = "fast"
+_FAST_RATE = 300.0
+
 
 class Claim(NamedTuple):
     """The cells that match `better` score higher, on average, than those that match `worse`."""
@@ -15,7 +20,8 @@ class Claim(NamedTuple):
     statement: str
     better: Mapping[str, Any]
     worse: Mapping[str, Any]
-    datasets: tuple[str, ...]  # those for which the paper says so
+    datasets: tuple[str, ...]  # those for which the paper says so, or we ask
+    score: str = "strict"  # or "constrained", which judges the weights under the best legal path
 
 
 @dataclass(frozen=True)
@@ -28,32 +34,45 @@ class Grid:
     factors: Mapping[str, tuple[Any, ...]]  # the first value of each makes the reference cell
     published: Mapping[str, tuple[float, ...]]  # F1 in percent, in the order of `cells`
     claims: tuple[Claim, ...]
+    fast_cells: tuple[Cell, ...]  # ours, and run only if asked for
 
     @property
     def cells(self) -> list[Cell]:
+        """The paper's."""
         return list(product(*self.factors.values()))
+
+    @property
+    def all_cells(self) -> list[Cell]:
+        return [*self.cells, *self.fast_cells]
 
     def levels(self, cell: Cell) -> dict[str, Any]:
         """The cell's value of each factor, by name."""
         return dict(zip(self.factors, cell, strict=True))
 
     def matching(self, levels: Mapping[str, Any]) -> list[Cell]:
-        """The cells that have these values, whatever their others."""
-        return [cell for cell in self.cells if levels.items() <= self.levels(cell).items()]
+        """The cells that have these values, whatever their others. Ours must be named."""
+        cells = self.fast_cells if levels.get("crf") == FAST else self.cells
+        return [cell for cell in cells if levels.items() <= self.levels(cell).items()]
 
     def label(self, cell: Cell) -> str:
         """Such as "CRF + LC": a factor that is on by its name, and a choice by its value."""
         levels = self.levels(cell).items()
-        parts = (_LABELS.get(factor, value) for factor, value in levels if value)
+        parts = (_LABELS.get((factor, value), value) for factor, value in levels if value)
         return " + ".join(parts) or "plain"
 
 
 # LC is Hua and Xu's logits-constrained decoding, which is "greedy" here.
-_LABELS = {"bilstm": "BiLSTM", "crf": "CRF", "lc": "LC"}
+_LABELS: dict[tuple[str, object], str] = {
+    ("bilstm", True): "BiLSTM",
+    ("crf", True): "CRF",
+    ("crf", FAST): "fast CRF",
+    ("lc", True): "LC",
+}
 _PLAIN = {"bilstm": False, "crf": False, "lc": False}
 _LC = _PLAIN | {"lc": True}
 _CRF = _PLAIN | {"crf": True}
 _BOTH = _CRF | {"lc": True}
+_FAST_CRF = _PLAIN | {"crf": FAST}
 _SETS = ("A", "B", "C")
 
 ABLATION = Grid(
@@ -77,7 +96,11 @@ ABLATION = Grid(
         Claim(
             "Leaving out the BiLSTM helps", {"bilstm": False}, {"bilstm": True}, (*_SETS, "hybrid")
         ),
+        Claim("A fast CRF beats plain argmax", _FAST_CRF, _PLAIN, _SETS),
+        Claim("A fast CRF beats LC", _FAST_CRF, _LC, _SETS),
+        Claim("A fast CRF beats the best legal path", _FAST_CRF, _PLAIN, _SETS, "constrained"),
     ),
+    fast_cells=((False, FAST, False),),
 )
 
 SCHEDULERS = Grid(
@@ -99,7 +122,14 @@ SCHEDULERS = Grid(
             {"scheduler": "linear", "crf": False},
             _SETS,
         ),
+        Claim(
+            "With linear, a fast CRF beats softmax",
+            {"scheduler": "linear", "crf": FAST},
+            {"scheduler": "linear", "crf": False},
+            _SETS,
+        ),
     ),
+    fast_cells=(("linear", FAST),),
 )
 
 GRIDS = {grid.name: grid for grid in (ABLATION, SCHEDULERS)}
@@ -107,9 +137,11 @@ GRIDS = {grid.name: grid for grid in (ABLATION, SCHEDULERS)}
 
 def settings_of(levels: Mapping[str, Any]) -> dict[str, Any]:
     """A cell in the words of `guji-ner train`."""
-    settings = {
+    settings: dict[str, Any] = {
         "head": "crf" if levels["crf"] else "softmax",
         "decoding": "greedy" if levels.get("lc") else "unconstrained",
     }
+    if levels["crf"] == FAST:
+        settings["crf_rate"] = _FAST_RATE
     names = {"bilstm": "bilstm", "scheduler": "lr_scheduler_type"}
     return settings | {name: levels[factor] for factor, name in names.items() if factor in levels}

@@ -1,5 +1,6 @@
 """The results of one dataset, gathered by cell."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from .grids import Cell, Grid
-from .results import Row, cell_of
+from .results import Row, cell_of, key_of
 from .statistics import Estimate, bootstrap, mean
 
 
@@ -31,14 +32,28 @@ class Outcome:
     def average(self, cell: Cell, figure: str) -> float:
         return fmean(row[figure] for row in self.rows[cell])
 
-    def mean_f1(self, cells: Sequence[Cell]) -> Estimate | None:
-        """None until all of the cells have been run."""
-        return mean([self.f1[cell] for cell in cells]) if set(cells) <= set(self.rows) else None
+    def mean_f1(self, cells: Sequence[Cell], score: str = "strict") -> Estimate | None:
+        """None until all of the cells have been run. Older rows have only the strict counts."""
+        if not set(cells) <= set(self.rows):
+            return None
+        if not all(key_of(score, "by_sentence") in row for c in cells for row in self.rows[c]):
+            return None
+        return mean([bootstrap(self.rows[cell], score) for cell in cells])
+
+    def f1_by_seed(self, cells: Sequence[Cell], score: str = "strict") -> dict[int, float]:
+        """The mean of the cells, for each seed with which all of them have been run."""
+        figures = defaultdict(list)
+        for cell in cells:
+            for row in self.rows[cell]:
+                figures[row["seed"]].append(row[key_of(score, "f1")])
+        return {seed: fmean(own) for seed, own in figures.items() if len(own) == len(cells)}
 
     def paper_f1(self, cells: Sequence[Cell]) -> float | None:
-        """Their mean in the paper, from 0 to 1. None for a dataset that it does not have."""
+        """Their mean in the paper, from 0 to 1. None for a dataset or cell that it lacks."""
         figures = self.grid.published.get(self.dataset)
-        return fmean(figures[self.grid.cells.index(c)] for c in cells) / 100 if figures else None
+        if not figures or not set(cells) <= set(self.grid.cells):
+            return None
+        return fmean(figures[self.grid.cells.index(cell)] for cell in cells) / 100
 
 
 def outcomes(grid: Grid, rows: Sequence[Row]) -> list[Outcome]:
@@ -47,6 +62,6 @@ def outcomes(grid: Grid, rows: Sequence[Row]) -> list[Outcome]:
     for row in rows:
         found.setdefault(row["dataset"], {}).setdefault(cell_of(grid, row), {})[row["seed"]] = row
     return [
-        Outcome(grid, dataset, {c: list(cells[c].values()) for c in grid.cells if c in cells})
+        Outcome(grid, dataset, {c: list(cells[c].values()) for c in grid.all_cells if c in cells})
         for dataset, cells in sorted(found.items())
     ]

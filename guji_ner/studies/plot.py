@@ -11,10 +11,11 @@ from .outcome import Outcome
 
 def save_plot(grid: Grid, outcomes: Sequence[Outcome], path: Path) -> None:
     """A line for each cell: our F1 with its interval, and the paper's."""
+    cells = [c for c in grid.all_cells if c in grid.cells or any(c in o.rows for o in outcomes)]
     figure = Figure(figsize=(2 + 3 * len(outcomes), 4), layout="constrained")
     (panels,) = figure.subplots(1, len(outcomes), sharey=True, squeeze=False)
     for panel, outcome in zip(panels, outcomes, strict=True):
-        rows = [grid.cells.index(cell) for cell in outcome.f1]
+        rows = [cells.index(cell) for cell in outcome.f1]
         low, high = zip(*(f1.interval() for f1 in outcome.f1.values()), strict=True)
         panel.hlines(rows, [100 * x for x in low], [100 * x for x in high], color="C0")
         ours = [100 * f1.value for f1 in outcome.f1.values()]
@@ -25,8 +26,8 @@ def save_plot(grid: Grid, outcomes: Sequence[Outcome], path: Path) -> None:
         panel.set_title(outcome.dataset, parse_math=False)
         panel.set_xlabel("F1, %")
         panel.grid(alpha=0.3)
-    panels[0].set_yticks(range(len(grid.cells)), [grid.label(cell) for cell in grid.cells])
-    panels[0].set_ylim(len(grid.cells) - 0.5, -0.5)
+    panels[0].set_yticks(range(len(cells)), [grid.label(cell) for cell in cells])
+    panels[0].set_ylim(len(cells) - 0.5, -0.5)
     legend = {line.get_label(): line for panel in panels for line in panel.get_lines()}
     figure.legend(legend.values(), legend, loc="outside lower center", ncols=2, frameon=False)
     figure.savefig(path, dpi=110)

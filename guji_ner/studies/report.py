@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from statistics import stdev
 
 from ..evaluation.report import escape, percent, table
 from .grids import ABLATION, Cell, Grid
 from .outcome import Outcome
 from .results import PRECISIONS
 from .statistics import DRAWS, Estimate
+
+Sides = tuple[tuple[Outcome, list[Cell]], tuple[Outcome, list[Cell]]]
+"""The cells that a claim says are better, and those that it says are worse."""
 
 _METHOD = f"""\
 F1 is strict, in percent, from the last epoch's weights, and the mean over seeds. Intervals are 95%
@@ -16,7 +20,14 @@ leave out the noise of training. Differences use the same draws on both sides, a
 two-sided paired bootstrap test, not corrected for the number of comparisons. "Ill-formed" is the
 share of sentences with a broken run of tags. "Lenient" is the F1 of seqeval's default mode, which
 takes such runs for guesses. "Constrained" is the F1 of the same weights under the best legal path.
-The paper's figures come from another backbone and split: compare differences, not levels."""
+"Spread" is the standard deviation of F1 over the seeds. "Largest transition" is the size of the
+CRF's largest score, which starts at 0. A fast CRF is our own cell, whose transitions learn 300
+times as fast as the rest. The paper's figures come from another backbone and split: compare
+differences, not levels."""
+
+_HOW_CLAIMS_ARE_JUDGED = """\
+A claim is held if the interval of its gain is above 0, and not held if it is below. "Ahead" counts
+the seeds with which the gain is above 0. The last columns judge the claim by the lenient F1."""
 
 
 def markdown(grid: Grid, outcomes: Sequence[Outcome]) -> str:
@@ -30,10 +41,8 @@ def markdown(grid: Grid, outcomes: Sequence[Outcome]) -> str:
         claims += _more_data(outcomes)
     if claims:
         header = ["Claim", "Dataset", "Verdict", "Gain", "95% interval", "p", "Paper's gain"]
-        rule = (
-            "A claim is held if the interval of its gain is above 0, and not held if it is below."
-        )
-        parts += ["## Claims", rule, table(header, claims, text_columns=3)]
+        header += ["Ahead", "Lenient verdict", "Lenient gain", "95% interval"]
+        parts += ["## Claims", _HOW_CLAIMS_ARE_JUDGED, table(header, claims, text_columns=3)]
     choices = [row for o in outcomes for row in _selection(o)] if grid is ABLATION else []
     if choices:
         header = ["Dataset", "Γ chooses", "Because", "Best cell", "F1 lost", "95% interval"]
@@ -53,10 +62,12 @@ def _setup(outcome: Outcome) -> str:
     )
     steps = setup.get("max_steps", -1)
     length = f"{steps} steps" if steps > 0 else f"{setup['num_train_epochs']:g} epochs"
+    head = " with a new head" if setup.get("new_head") else ""
+    cells = outcome.grid.cells
     return escape(
-        f"{setup['backbone']} {depth}, recipe {setup['recipe']}, {length} on "
+        f"{setup['backbone']} {depth}{head}, recipe {setup['recipe']}, {length} on "
         f"{setup['sentences']} sentences, scored on {setup['dev_name']}. "
-        f"{len(outcome.rows)} of {len(outcome.grid.cells)} cells have been run{_bf16(outcome)}."
+        f"{len(outcome.rows.keys() & cells)} of {len(cells)} cells have been run{_bf16(outcome)}."
     )
 
 
@@ -77,6 +88,8 @@ def _cells(outcome: Outcome) -> str:
         paper = outcome.paper_f1([cell])
         gain = _difference(f1.minus(outcome.f1[reference])) if cell != reference else [""] * 3
         further = ("ill_formed_sentences", "lenient_f1", "constrained_f1")
+        by_seed = outcome.f1_by_seed([cell]).values()
+        transitions = [row.get("largest_transition") for row in outcome.rows[cell]]
         rows.append(
             [
                 outcome.grid.label(cell),
@@ -86,10 +99,13 @@ def _cells(outcome: Outcome) -> str:
                 "" if paper is None else percent(paper),
                 *gain,
                 *(percent(outcome.average(cell, figure)) for figure in further),
+                percent(stdev(by_seed)) if len(by_seed) > 1 else "",
+                "" if None in transitions else f"{outcome.average(cell, 'largest_transition'):.2f}",
             ]
         )
     header = ["Cell", "Seeds", "F1", "95% interval", "Paper", "Gain on first", "95% interval", "p"]
-    return table([*header, "Ill-formed", "Lenient", "Constrained"], rows)
+    header += ["Ill-formed", "Lenient", "Constrained", "Spread", "Largest transition"]
+    return table(header, rows)
 
 
 def _claims(outcome: Outcome) -> Iterator[list[str]]:
@@ -97,8 +113,8 @@ def _claims(outcome: Outcome) -> Iterator[list[str]]:
     grid = outcome.grid
     for claim in grid.claims:
         if outcome.dataset in claim.datasets or outcome.dataset not in grid.published:
-            better, worse = grid.matching(claim.better), grid.matching(claim.worse)
-            yield from _claim(claim.statement, outcome.dataset, (outcome, better), (outcome, worse))
+            sides = (outcome, grid.matching(claim.better)), (outcome, grid.matching(claim.worse))
+            yield from _claim(claim.statement, outcome.dataset, sides, claim.score)
 
 
 def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
@@ -109,21 +125,33 @@ def _more_data(outcomes: Sequence[Outcome]) -> Iterator[list[str]]:
         return {key: outcome.setup[key] for key in outcome.setup.keys() - may_differ - PRECISIONS}
 
     for more, less in permutations(outcomes, 2):
-        cells = [cell for cell in more.rows if cell in less.rows]
+        cells = [cell for cell in more.grid.cells if cell in more.rows and cell in less.rows]
         has_more = more.setup["sentences"] > less.setup["sentences"]
         if cells and has_more and shared(more) == shared(less):
             both = f"{more.dataset} against {less.dataset}"
-            yield from _claim("More data helps", both, (more, cells), (less, cells))
+            yield from _claim("More data helps", both, ((more, cells), (less, cells)))
 
 
-def _claim(statement: str, dataset: str, *sides: tuple[Outcome, list[Cell]]) -> Iterator[list[str]]:
+def _claim(
+    statement: str, dataset: str, sides: Sides, score: str = "strict"
+) -> Iterator[list[str]]:
     """One row, or none until all the cells of both sides have been run."""
-    better, worse = (outcome.mean_f1(cells) for outcome, cells in sides)
-    if better and worse:
-        gain = better.minus(worse)
-        high, low = (outcome.paper_f1(cells) for outcome, cells in sides)
-        paper = _signed(high - low) if high and low else ""
-        yield [statement, dataset, gain.verdict(), *_difference(gain), paper]
+    gain = _gain(sides, score)
+    if not gain:
+        return
+    high, low = (outcome.paper_f1(cells) for outcome, cells in sides)
+    paper = _signed(high - low) if high and low else ""
+    better, worse = (outcome.f1_by_seed(cells, score) for outcome, cells in sides)
+    seeds = better.keys() & worse.keys()
+    ahead = f"{sum(better[seed] > worse[seed] for seed in seeds)} of {len(seeds)}"
+    lenient = _gain(sides, "lenient") if score == "strict" else None
+    leniently = [lenient.verdict(), *_difference(lenient)[:2]] if lenient else [""] * 3
+    yield [statement, dataset, gain.verdict(), *_difference(gain), paper, ahead, *leniently]
+
+
+def _gain(sides: Sides, score: str) -> Estimate | None:
+    better, worse = (outcome.mean_f1(cells, score) for outcome, cells in sides)
+    return better.minus(worse) if better and worse else None
 
 
 def _selection(outcome: Outcome) -> Iterator[list[str]]:
@@ -131,7 +159,9 @@ def _selection(outcome: Outcome) -> Iterator[list[str]]:
     grid, gamma = outcome.grid, outcome.setup["gamma"]
     (choice,) = grid.matching({"bilstm": False, "crf": gamma["head"] == "crf", "lc": True})
     if outcome.mean_f1(grid.matching({"bilstm": False})):
-        best = max(outcome.f1, key=lambda cell: outcome.f1[cell].value)
+        best = max(
+            (c for c in grid.cells if c in outcome.f1), key=lambda cell: outcome.f1[cell].value
+        )
         lost = outcome.f1[best].minus(outcome.f1[choice])
         theirs = outcome.paper_f1([choice])
         paper = _signed(max(grid.published[outcome.dataset]) / 100 - theirs) if theirs else ""

@@ -23,6 +23,11 @@ def cell_of(grid: Grid, row: Row) -> Cell:
     return tuple(row[factor] for factor in grid.factors)
 
 
+def key_of(score: str, figure: str) -> str:
+    """A row has "f1" and "by_sentence" for the strict score, "lenient_f1" and so on for others."""
+    return figure if score == "strict" else f"{score}_{figure}"
+
+
 def read_rows(path: Path) -> list[Row]:
     """Empty if there is no file yet."""
     rows = []

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, product
@@ -14,16 +14,17 @@ from typing import Any
 from seqeval.metrics.sequence_labeling import get_entities
 
 from ..characters import position_starts
-from ..documents.document import Document, tag_sequence
+from ..documents.document import Document, Span, tag_sequence
 from ..documents.marking import marked_types
 from ..documents.tagging import tag_documents
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.report import percent
-from ..evaluation.scores import METRICS, figures, score
+from ..evaluation.scores import METRICS, score
 from ..formats.conll import with_inside
 from ..hub.loading import load_pipeline
 from ..system.processes import require_one
+from ..training.backbone import describe_backbone
 from ..training.data import cut
 from ..training.fine_tuning import fit
 from ..training.folder import RunFolder
@@ -34,11 +35,11 @@ from .results import PRECISIONS, Row, append_rows, cell_of, read_rows, results_p
 logger = logging.getLogger(__name__)
 
 
-def chosen_cells(grid: Grid, overrides: Mapping[str, Any]) -> list[Cell]:
+def chosen_cells(grid: Grid, overrides: Mapping[str, Any], fast_crf: bool) -> list[Cell]:
     """A flag for something that the grid varies narrows the grid."""
     cells = [
         cell
-        for cell in grid.cells
+        for cell in (grid.all_cells if fast_crf else grid.cells)
         if all(overrides.get(k, v) == v for k, v in settings_of(grid.levels(cell)).items())
     ]
     if not cells:
@@ -51,6 +52,8 @@ def run_study(
 ) -> None:
     """Append a row to the results for each seed and cell that has none for this `dataset`."""
     _check_plan(plan)
+    # A trained head would favour the cells that can take it over, those without a BiLSTM.
+    plan = replace(plan, keeps_head=not describe_backbone(plan.backbone).entity_types)
     rule = plan.settings.sentence_ends, plan.settings.closing_marks
     dev = [sentence for document in plan.dev for sentence in cut(document, *rule)]
     setup = _setup(grid, plan, dev)
@@ -70,11 +73,13 @@ def run_study(
             fit(_varied(plan, training, seed), RunFolder(work, overwrite=True))
         ner = load_pipeline(str(work), "cpu" if plan.arguments.get("use_cpu") else None)
         constrained = list(tag_documents(dev, ner.tagger(decoding="constrained")))
+        crf = ner.model.crf
+        moved = {"largest_transition": crf.transitions.abs().max().item()} if crf else {}
         for _, cell in jobs:
             decoding = settings_of(grid.levels(cell))["decoding"]
             predicted = list(tag_documents(dev, ner.tagger(decoding=decoding)))
             row = {"dataset": dataset, **grid.levels(cell), "seed": seed}
-            row |= measure(dev, predicted, constrained, plan.windows) | {"setup": setup}
+            row |= measure(dev, predicted, constrained, plan.windows) | moved | {"setup": setup}
             append_rows(path, [row])
             logger.info("%s: %s has F1 %s", dataset, grid.label(cell), percent(row["f1"]))
         shutil.rmtree(work)
@@ -130,6 +135,7 @@ def _setup(grid: Grid, plan: Plan, dev: Sequence[Document]) -> dict[str, Any]:
     return {
         "backbone": plan.backbone_name(),
         **{name: value for name, value in plan.described().items() if name not in varied},
+        **({} if plan.keeps_head else {"new_head": True}),
         "train": digest(plan.windows),
         "dev": digest(dev),
         "dev_name": plan.dev_name,
@@ -146,22 +152,33 @@ def measure(
 ) -> Row:
     """One cell's figures. The documents are the same sentences, three times."""
     scores = analyse(gold, predicted, training)
-    wanted, found = _lenient([replace(s, broken=()) for s in gold]), _lenient(predicted)
-    pairs = list(zip(gold, predicted, strict=True))
+    lenient = _counts([_lenient(replace(s, broken=())) for s in gold], map(_lenient, predicted))
     return {
         **{name: scores[name] for name in METRICS},
-        "lenient_f1": figures(len(wanted & found), len(found), len(wanted))["f1"],
+        "lenient_f1": 2 * sum(lenient["correct"]) / max(sum(lenient["both"]), 1),
         "constrained_f1": score(gold, constrained)["f1"],
         "ill_formed_sentences": sum(bool(s.broken) for s in predicted) / len(predicted),
         **{name: scores[name] for name in ("seen", "unseen", "errors", "confusion")},
-        "by_sentence": {  # what the bootstrap resamples: F1 = 2 × correct / both
-            "correct": [len(set(g.spans) & set(p.spans)) for g, p in pairs],
-            "both": [len(g.spans) + len(p.spans) for g, p in pairs],
-        },
+        "by_sentence": _counts(map(_strict, gold), map(_strict, predicted)),
+        "lenient_by_sentence": lenient,
+        "constrained_by_sentence": _counts(map(_strict, gold), map(_strict, constrained)),
     }
 
 
-def _lenient(sentences: Sequence[Document]) -> set[tuple[str, int, int]]:
+def _counts(wanted: Iterable[set[Any]], found: Iterable[set[Any]]) -> dict[str, list[int]]:
+    """For each sentence, what the bootstrap resamples: F1 = 2 × correct / both."""
+    pairs = list(zip(wanted, found, strict=True))
+    return {
+        "correct": [len(gold & guessed) for gold, guessed in pairs],
+        "both": [len(gold) + len(guessed) for gold, guessed in pairs],
+    }
+
+
+def _strict(sentence: Document) -> set[Span]:
+    return set(sentence.spans)
+
+
+def _lenient(sentence: Document) -> set[tuple[str, int, int]]:
     """Entities as seqeval's default mode reads them: a broken run is a guess too."""
-    tags = [with_inside(tag_sequence(s, position_starts(s.text)), "I") for s in sentences]
-    return set(get_entities(tags))
+    tags = tag_sequence(sentence, position_starts(sentence.text))
+    return set(get_entities(with_inside(tags, "I")))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .results import Row
+from .results import Row, key_of
 
 DRAWS = 2000
 
@@ -43,20 +43,20 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
     return Estimate(float(np.mean(values)), np.mean(draws, axis=0))
 
 
-def bootstrap(rows: Sequence[Row]) -> Estimate:
+def bootstrap(rows: Sequence[Row], score: str = "strict") -> Estimate:
     """One cell's mean F1 over its seeds. Sentences and seeds are both drawn with replacement.
 
     The draws depend only on the numbers of sentences and seeds, which is what pairs two cells.
     """
     rows = sorted(rows, key=lambda row: row["seed"])
     correct, both = (
-        np.array([row["by_sentence"][name] for row in rows], dtype=float).T
+        np.array([row[key_of(score, "by_sentence")][name] for row in rows], dtype=float).T
         for name in ("correct", "both")
     )  # (sentences, seeds)
     weights = _resampled(len(correct), seed=0)
     f1 = 2 * (weights @ correct) / np.maximum(weights @ both, 1)  # (draws, seeds)
     draws = (f1 * _resampled(len(rows), seed=1)).mean(axis=1)
-    return Estimate(float(np.mean([row["f1"] for row in rows])), draws)
+    return Estimate(float(np.mean([row[key_of(score, "f1")] for row in rows])), draws)
 
 
 def _resampled(count: int, seed: int) -> NDArray[np.int64]:

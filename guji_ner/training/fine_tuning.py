@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import PreTrainedTokenizerFast
 
 from ..bundled import located
@@ -115,7 +116,7 @@ def fit(
     if examples.has_unmarked_types and has_new_head:
         model.classifier.bias.data[model.config.tag_ids[OUTSIDE]] = _HEAD_START
     trainer = TaggingTrainer(
-        model, tokenizer, run.arguments, examples, plan.dev, settings.head_rate
+        model, tokenizer, run.arguments, examples, plan.dev, settings.head_rate, settings.crf_rate
     )
 
     trainer.accelerator.wait_for_everyone()  # all have looked at the folder before it changes
@@ -157,5 +158,16 @@ def _new_model(plan: Plan) -> tuple[RobertaForBMESTagging, PreTrainedTokenizerFa
             context=settings.context,
         )
         tokenizer = character_tokenizer(backbone)
+    if not plan.keeps_head:
+        _reset_head(model)
     tokenizer.model_max_length = model.config.max_window + 2
     return model, tokenizer
+
+
+@torch.no_grad()
+def _reset_head(model: RobertaForBMESTagging) -> None:
+    """As over a bare encoder. A BiLSTM is never taken from the backbone."""
+    model.classifier.weight.normal_(std=model.config.encoder_config.initializer_range)
+    model.classifier.bias.zero_()
+    for transitions in model.crf.parameters() if model.crf else ():
+        transitions.zero_()

@@ -39,6 +39,7 @@ class Plan:
     windows: list[Document]
     dev: list[Document]
     dev_name: str
+    keeps_head: bool = True  # of a backbone that is a trained tagger
 
     def backbone_name(self) -> str:
         """Fit to publish: a folder is given without its path."""

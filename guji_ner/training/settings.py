@@ -16,7 +16,7 @@ RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
 # What this project adds to the papers' methods. The default of each field is off.
-ADDITIONS = ("context", "drop_punctuation", "head_rate", "fold", "calibrate")
+ADDITIONS = ("context", "drop_punctuation", "head_rate", "crf_rate", "fold", "calibrate")
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
@@ -56,6 +56,9 @@ class Settings:
     head_rate: float = _setting(
         1.0, "the head's learning rate, as a multiple of the encoder's", type=float, metavar="TIMES"
     )
+    crf_rate: float = _setting(
+        1.0, "the CRF's learning rate, as a multiple of the head's", type=float, metavar="TIMES"
+    )
     fold: bool = _setting(False, "fold variant characters, and add the rest to the vocabulary")
     calibrate: bool = _setting(False, "fit the scores' temperature on the dev data")
 
@@ -77,8 +80,10 @@ class Settings:
                 raise GujiNerError(f"{name} must be at least 0 and less than 1, not {value}")
         if not 0 <= self.drop_punctuation <= 1:
             raise GujiNerError(f"drop_punctuation must be from 0 to 1, not {self.drop_punctuation}")
-        if not 0 < self.head_rate < math.inf:
-            raise GujiNerError(f"head_rate must be more than 0, not {self.head_rate}")
+        for name in ("head_rate", "crf_rate"):
+            value = getattr(self, name)
+            if not 0 < value < math.inf:
+                raise GujiNerError(f"{name} must be more than 0, not {value}")
         for name in ("window", "encoder_layers"):
             value = getattr(self, name)
             if value is not None and value < 1:

@@ -64,7 +64,7 @@ class _ReuseEmbeddingGradient(TrainerCallback):
 
 
 class TaggingTrainer(Trainer):
-    """Everything after the encoder learns `head_rate` times as fast as the encoder."""
+    """`head_rate` multiplies the learning rate of the head, and `crf_rate` that of its CRF."""
 
     def __init__(
         self,
@@ -74,6 +74,7 @@ class TaggingTrainer(Trainer):
         examples: Examples,
         dev: Sequence[Document],
         head_rate: float = 1.0,
+        crf_rate: float = 1.0,
     ) -> None:
         super().__init__(
             model=model,
@@ -88,23 +89,18 @@ class TaggingTrainer(Trainer):
         self.examples = examples
         self.dev = dev
         self.head_rate = head_rate
+        self.crf_rate = crf_rate
         if arguments.use_cpu and arguments.world_size == 1 and not arguments.torch_compile:
             self.add_callback(_ReuseEmbeddingGradient(model.get_input_embeddings()))
 
     def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
-        """Each of Trainer's groups, with and without weight decay, is split in two."""
+        """Each of Trainer's groups, with and without weight decay, is split by learning rate."""
         is_new = self.optimizer is None
         optimizer = super().create_optimizer(*args, **kwargs)
-        if is_new and self.head_rate != 1:
-            model = self.tagging_model
-            slow = set(model.encoder.parameters())
-            if model.lexicon is not None:  # it feeds the encoder, and is trained already
-                slow |= set(model.lexicon.parameters())
-            for group in list(optimizer.param_groups):
-                head = [parameter for parameter in group["params"] if parameter not in slow]
-                group["params"] = [parameter for parameter in group["params"] if parameter in slow]
-                faster = {"params": head, "lr": group["lr"] * self.head_rate}
-                optimizer.add_param_group(group | faster)
+        if is_new:
+            _speed_up(optimizer, _head_parameters(self.tagging_model), self.head_rate)
+            if self.tagging_model.crf is not None:
+                _speed_up(optimizer, set(self.tagging_model.crf.parameters()), self.crf_rate)
         return optimizer
 
     def _get_train_sampler(self, train_dataset: object = None) -> LengthSampler:
@@ -152,3 +148,19 @@ class TaggingTrainer(Trainer):
             return None
         load_model(self.tagging_model, Path(self.state.best_model_checkpoint, "model.safetensors"))
         return next(e["epoch"] for e in self.history() if e["step"] == self.state.best_global_step)
+
+
+def _head_parameters(model: RobertaForBMESTagging) -> set[nn.Parameter]:
+    """All after the encoder. A lexicon comes before it, and is trained already."""
+    layers = filter(None, (model.bilstm, model.classifier, model.crf))
+    return {parameter for layer in layers for parameter in layer.parameters()}
+
+
+def _speed_up(optimizer: torch.optim.Optimizer, chosen: set[nn.Parameter], times: float) -> None:
+    """Move the `chosen` parameters to groups of their own, which learn `times` as fast."""
+    if times == 1:
+        return
+    for group in list(optimizer.param_groups):
+        moved = [parameter for parameter in group["params"] if parameter in chosen]
+        group["params"] = [parameter for parameter in group["params"] if parameter not in chosen]
+        optimizer.add_param_group(group | {"params": moved, "lr": group["lr"] * times})

@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+from itertools import product
 
 import pytest
 from helpers import ROOT, SAMPLE, flags
@@ -51,6 +52,27 @@ def test_one_training_serves_every_decoding_and_a_rerun_skips_it(study, backbone
     assert rows[3]["f1"] == alone["f1"] > 0
 
 
+def test_a_fast_crf_is_a_further_cell_whose_transitions_move(study, tmp_path):
+    cells = "schedulers", "--lr_scheduler_type", "linear", "--learning_rate", 1e-4
+    assert "fast CRF beats" not in study(*cells).out
+    added = study(*cells, "--fast-crf")
+    assert "1 of 3 cells are left" in added.err
+    assert "2 of 6 cells have been run" in added.out
+    assert "With linear, a fast CRF beats softmax" in added.out
+    softmax, slow, fast = read_rows(tmp_path / "schedulers.jsonl")
+    assert "largest_transition" not in softmax
+    assert fast["largest_transition"] > 100 * slow["largest_transition"] > 0
+
+
+def test_no_cell_inherits_the_head_of_a_trained_backbone(study, trained, tmp_path):
+    untrained = "--backbone", trained, "--learning_rate", 0, "--max_steps", 1
+    report = study("ablation", "--no-bilstm", "--head", "crf", "--dev", SAMPLE, *untrained).out
+    assert "with a new head" in report
+    for row in read_rows(tmp_path / "ablation.jsonl"):
+        assert row["largest_transition"] == 0
+        assert row["constrained_f1"] < 0.2
+
+
 def test_a_study_goes_on_in_another_precision_and_says_so(study):
     cells = "ablation", "--no-bilstm", "--max_steps", 1
     assert "have been run, in bf16." in study(*cells, "--head", "softmax", "--bf16").out
@@ -86,6 +108,8 @@ def test_a_cells_figures():
     assert (row["f1"], row["constrained_f1"], row["ill_formed_sentences"]) == (2 / 3, 1.0, 1.0)
     assert row["lenient_f1"] == pytest.approx(lenient) == 0.8
     assert row["by_sentence"] == {"correct": [0, 1], "both": [1, 2]}
+    assert row["lenient_by_sentence"] == {"correct": [1, 1], "both": [2, 3]}
+    assert row["constrained_by_sentence"] == {"correct": [1, 1], "both": [2, 2]}
 
 
 def result(right, seed=0, **more):
@@ -110,27 +134,50 @@ def test_seeds_that_disagree_widen_the_interval():
     assert low < 0.3 < 0.7 < high
 
 
+SETUP = {"backbone": "x", "encoder_layers": 4, "recipe": "hua2025", "num_train_epochs": 4}
+SETUP |= {"dev_name": "d", "gamma": {"head": "crf", "reason": "few tags"}, "sentences": 200}
+FURTHER = dict.fromkeys(("ill_formed_sentences", "lenient_f1", "constrained_f1"), 0)
+
+
+def table_lines(report):
+    lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in report.splitlines()]
+    return [line for line in lines if line]
+
+
+def test_a_claim_is_judged_across_seeds_both_strictly_and_leniently():
+    rows = []
+    for seed, lc in product((1, 2, 3), (False, True)):
+        strict = 200 + lc * (20 if seed < 3 else -40)
+        lenient = result(lambda n, lc=lc: n < 160 + 40 * lc)
+        row = result(lambda n, strict=strict: n < strict, seed, dataset="A", setup=SETUP, **FURTHER)
+        row |= {"lenient_f1": lenient["f1"], "lenient_by_sentence": lenient["by_sentence"]}
+        rows.append(row | ABLATION.levels((False, False, lc)))
+    lines = {line[0]: line for line in table_lines(markdown(ABLATION, outcomes(ABLATION, rows)))}
+    claim = lines["LC beats plain argmax"]
+    assert (claim[2], *claim[7:10]) == ("within noise", "2 of 3", "held", "+10.00")
+    assert (lines["plain"][-2], lines["LC"][-2]) == ("0.00", "8.66")
+
+
 def test_claims_selection_and_more_data_are_reported():
-    setup = {"backbone": "x", "encoder_layers": 4, "recipe": "hua2025", "num_train_epochs": 4}
-    setup |= {"dev_name": "d", "gamma": {"head": "crf", "reason": "few tags"}}
-    further = dict.fromkeys(("ill_formed_sentences", "lenient_f1", "constrained_f1"), 0)
+    """From rows of the first kind, which have only the strict counts."""
     rows = [
         result(
             lambda n, right=size + 20 * cell[1] - 12 * cell[2]: n < right,
             dataset=dataset,
-            setup=setup | {"sentences": size},
-            **ABLATION.levels(cell) | further,
+            setup=SETUP | {"sentences": size},
+            **ABLATION.levels(cell) | FURTHER,
         )
         for dataset, size in (("B", 200), ("hybrid", 240))
         for cell in ABLATION.cells[:4]
     ]
     report = markdown(ABLATION, outcomes(ABLATION, rows))
-    lines = [[cell.strip() for cell in line.split("|")[1:-1]] for line in report.splitlines()]
-    found = {(*line[:4], line[-1]) for line in lines if line}
+    lines = table_lines(report)
+    found = {(*line[:4], line[6]) for line in lines}
     assert ("A CRF beats plain argmax", "B", "held", "+5.00", "+0.42") in found
     assert ("CRF + LC beats a CRF alone", "B", "not held", "-3.00", "+0.30") in found
     assert ("More data helps", "hybrid against B", "held", "+10.00", "+1.57") in found
-    assert ("hybrid", "CRF + LC", "few tags", "CRF", "+0.26") in found
+    choices = {(*line[:4], line[-1]) for line in lines}
+    assert ("hybrid", "CRF + LC", "few tags", "CRF", "+0.26") in choices
     assert "BiLSTM helps" not in report
 
 

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-import torch
 from helpers import SAMPLE
 from safetensors.torch import load_file
 
@@ -14,17 +13,18 @@ from guji_ner.training.plan import make_plan
 from guji_ner.training.settings import apply_recipe
 
 
-def test_the_head_learns_faster_than_the_encoder(backbone, tmp_path):
+@pytest.mark.parametrize(("head", "crf"), [(7, 1), (7, 3), (1, 3)])
+def test_the_head_and_its_crf_learn_faster_than_the_encoder(backbone, tmp_path, head, crf):
     """Adam's first step moves a weight by its learning rate."""
     one_step = {"max_steps": 1, "warmup_steps": 0, "weight_decay": 0, "dev_fraction": 0}
-    train(SAMPLE, tmp_path, backbone=backbone, learning_rate=1e-3, head_rate=7, **one_step)
+    rates = {"learning_rate": 1e-3, "head_rate": head, "crf_rate": crf}
+    train(SAMPLE, tmp_path, backbone=backbone, **rates, **one_step)
     before, after = (load_file(folder / "model.safetensors") for folder in (backbone, tmp_path))
     name = "encoder.layer.0.output.dense.weight"
     moved = [after[f"encoder.{name}"] - before[f"bert.{name}"], after["classifier.bias"]]
     moved += [weights for key, weights in after.items() if key.startswith("crf.")]
-    torch.testing.assert_close(
-        [step.abs().max().item() for step in moved], [1e-3] + [7e-3] * 4, rtol=0.01, atol=0
-    )
+    expected = [1e-3, 1e-3 * head] + [1e-3 * head * crf] * 3
+    assert [step.abs().max().item() for step in moved] == pytest.approx(expected, rel=0.01)
 
 
 def test_a_step_whose_sentence_was_read_with_an_earlier_one_does_no_harm(backbone, tmp_path):
@@ -80,7 +80,7 @@ def test_the_size_is_read_from_a_bare_encoder_and_from_a_tagger(backbone, traine
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("drop_punctuation", 1.5), ("head_rate", 0), ("head_rate", float("nan"))],
+    [("drop_punctuation", 1.5), ("head_rate", 0), ("head_rate", float("nan")), ("crf_rate", -1)],
 )
 def test_a_value_out_of_range_is_refused(tmp_path, name, value):
     with pytest.raises(GujiNerError, match=f"{name} must be"):

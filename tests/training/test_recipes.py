@@ -17,6 +17,7 @@ SHARED = {
     "context": False,
     "drop_punctuation": 0.0,
     "head_rate": 1.0,
+    "crf_rate": 1.0,
     "fold": False,
     "calibrate": False,
     "lr_scheduler_type": "linear",
