@@ -99,7 +99,9 @@ def make_plan(
     if overrides.get("context") and not context:
         logger.info("the corpus has separate sentences, so the model will read one at a time")
     start = describe_backbone(backbone)
-    settings, arguments = apply_recipe(recipe, overrides, types, context, start.layers, start.width)
+    settings, arguments = apply_recipe(
+        recipe, overrides, types, context, start.layers, start.width, bool(start.entity_types)
+    )
     settings = replace(settings, context=context)
     _point_to_adapting(backbone, start.entity_types, types, documents)
 

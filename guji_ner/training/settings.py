@@ -97,11 +97,12 @@ def apply_recipe(
     context: bool = False,
     layers: float = math.inf,
     width: float = math.inf,
+    is_tagger: bool = False,
 ) -> tuple[Settings, dict[str, Any]]:
     """Our settings, and those meant for TrainingArguments, for a corpus of these entity types.
 
-    `context` is whether its sentences turned out to be read together. `layers` and `width` are
-    the backbone's.
+    `context` is whether its sentences turned out to be read together. `layers`, `width` and
+    `is_tagger` describe the backbone.
     """
     if recipe not in RECIPES:
         raise GujiNerError(f"unknown recipe {recipe!r}; choose from {', '.join(RECIPES)}")
@@ -111,6 +112,7 @@ def apply_recipe(
         if (
             set(types) <= set(case.get("types", types))
             and case.get("context", context) == context
+            and case.get("is_tagger", is_tagger) == is_tagger
             and layers <= case.get("layers_at_most", layers)
             and width <= case.get("width_at_most", width)
         ):

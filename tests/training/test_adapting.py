@@ -151,7 +151,7 @@ def test_any_head_can_be_adapted(backbone, tmp_path, settings):
 
 def test_room_for_new_types_changes_no_answer(start):
     texts = [record["text"] for record in RECORDS]
-    wider = start.copy(["NR", "NS", "T", "V", "W"], dropout=None)
+    wider = start.copy(["NR", "NS", "T", "V", "W"], dropout=0.0)
     before, after = (
         tag(texts, pipeline("ner", model=model, tokenizer=start.tokenizer, device="cpu"))
         for model in (start.model, wider)
@@ -200,7 +200,7 @@ def test_the_bundled_models_licence_and_credit_pass_on(cli, tmp_path):
     corrected = Document(TEXT, (decided(*PERSON),))
     train(corrected, first, adapt="bundled", **BRIEFLY)
     assert found(first) == [DATE, PERSON, PLACE]
-    assert record_of(first)["settings"]["learning_rate"] == 4e-4
+    assert record_of(first)["settings"]["learning_rate"] == 2e-4
     card = ModelCard.load(first / "README.md")
     assert card.data.license == "cc-by-sa-4.0"
     assert "keep the base model's temperature" in card.text

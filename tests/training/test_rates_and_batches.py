@@ -75,7 +75,18 @@ def test_the_size_is_read_from_a_bare_encoder_and_from_a_tagger(backbone, traine
     assert describe_backbone(str(backbone)) == (2, 32, ())
     assert describe_backbone(str(trained)) == (2, 32, ("NR", "NS", "T"))
     plan = make_plan(SAMPLE, None, "bundled", "default", {}, None, None, TypeMap())
-    assert (plan.arguments["learning_rate"], plan.settings.head_rate) == (4e-4, 5)
+    assert (plan.arguments["learning_rate"], plan.settings.head_rate) == (2e-4, 10)
+
+
+def test_only_a_small_tagger_keeps_its_last_epoch_and_has_no_dropout(backbone, trained):
+    def chosen(name, **overrides):
+        plan = make_plan(SAMPLE, None, str(name), "default", overrides, None, None, TypeMap())
+        return plan.settings.dropout, plan.arguments.get("load_best_model_at_end", True)
+
+    assert (chosen(backbone), chosen(trained)) == ((0.1, True), (0.0, False))
+    assert chosen(trained, dropout=0.2, load_best_model_at_end=True) == (0.2, True)
+    large, arguments = apply_recipe("default", {}, ["NR"], layers=12, width=768, is_tagger=True)
+    assert (large.dropout, arguments["learning_rate"]) == (0.1, 5e-5)
 
 
 @pytest.mark.parametrize(

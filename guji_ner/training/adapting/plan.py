@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 _DEFAULTS = {
     "dev_fraction": 0.2,
     "calibrate": True,
+    "dropout": 0.0,  # the earlier answers, to which the model is held, were given without it
     "head_rate": 1.0,
     "num_train_epochs": 3,
     "lr_scheduler_type": "linear",
@@ -89,7 +90,7 @@ def make_plan(
         **_own_settings(config),
         **_DEFAULTS,
         **(_WITH_NEW_TYPES if added else {}),
-        "learning_rate": _learning_rate(config),
+        "learning_rate": _learning_rate(config, has_new_types=bool(added)),
         "per_device_train_batch_size": _batch_size(with_rehearsal(windows, config)),
         **overrides,
     }
@@ -114,7 +115,6 @@ def _own_settings(config: RobertaForBMESTaggingConfig) -> dict[str, Any]:
         "bilstm": config.use_bilstm,
         "decoding": config.decoding,
         "loss": "legal" if config.decoding == "constrained" else "plain",
-        "dropout": config.classifier_dropout,
         "sentence_ends": config.sentence_ends,
         "closing_marks": config.closing_marks,
         "window": config.window,
@@ -122,11 +122,12 @@ def _own_settings(config: RobertaForBMESTaggingConfig) -> dict[str, Any]:
     }
 
 
-def _learning_rate(config: RobertaForBMESTaggingConfig) -> float:
-    """That of fine-tuning an encoder of this size."""
+def _learning_rate(config: RobertaForBMESTaggingConfig, has_new_types: bool) -> float:
+    """That of fine-tuning a tagger of this size or, for new types, a bare encoder."""
     encoder = config.encoder_config
     size = {"layers": encoder.num_hidden_layers, "width": encoder.hidden_size}
-    return apply_recipe("default", {}, config.entity_types, **size)[1]["learning_rate"]
+    _, arguments = apply_recipe("default", {}, [], **size, is_tagger=not has_new_types)
+    return arguments["learning_rate"]
 
 
 def _batch_size(windows: Sequence[Document]) -> int:

@@ -57,7 +57,7 @@ def adapt(
     base_license, terms = start.license(), start.terms(plan.backbone_name())
     run = TrainingRun(plan, folder, verdicts=_verdicts_digest(plan.windows))
     data = describe_data(plan, CharacterIds(start.tokenizer))
-    adapter = _Adapter(start, plan, overrides.get("dropout"))
+    adapter = _Adapter(start, plan)
     run.claim(keep_checkpoints=checkpoint is not None)
 
     scores = temperature = None
@@ -97,13 +97,12 @@ class _Adapter:
 
     start: Start
     plan: Plan
-    dropout: float | None
 
     def trainer(self, windows: Sequence[Document], arguments: TrainingArguments) -> AdaptingTrainer:
         """For a fresh copy of the starting model."""
         set_seed(arguments.seed)
         tokenizer = self.start.tokenizer
-        model = self.start.copy(self.plan.types, self.dropout).to(arguments.device)
+        model = self.start.copy(self.plan.types, self.plan.settings.dropout).to(arguments.device)
         epoch, shown = with_rehearsal(windows, model.config), not arguments.disable_tqdm
         examples = AdaptingExamples(epoch, CharacterIds(tokenizer), model, shown)
         head_rate = self.plan.settings.head_rate

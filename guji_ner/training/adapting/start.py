@@ -44,14 +44,13 @@ class Start:
         tokenizer.model_max_length = config.max_window + 2
         return cls(name, model, tokenizer)
 
-    def copy(self, types: Sequence[str], dropout: float | None) -> RobertaForBMESTagging:
+    def copy(self, types: Sequence[str], dropout: float) -> RobertaForBMESTagging:
         """With these types, which begin with its own. Until it is trained it tags as before."""
         settings = self.model.config.to_dict()
         settings["entity_types"] = list(types)
-        if dropout is not None:
-            settings["classifier_dropout"] = dropout
-            rates = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
-            settings["encoder_config"] |= rates
+        settings["classifier_dropout"] = dropout
+        rates = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": dropout}
+        settings["encoder_config"] |= rates
         model = RobertaForBMESTagging(RobertaForBMESTaggingConfig.from_dict(settings))
         weights = self.model.state_dict()
         own = len(self.model.config.entity_types)
