@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from ..documents.document import Document
+from ..documents.document import Document, origin
 from ..documents.passages import count_passages, with_passages
 from ..documents.sheets import WORKBOOKS, delimiter_of
 from ..documents.source import load, suffix
 from ..errors import GujiNerError
 from ..formats.recognition import is_corrections_file, is_index_of_names
-from ..resolution.scope import origin
 from . import exports, page_file, table
 from .applying import Tally, apply
 from .table_rows import are_headings

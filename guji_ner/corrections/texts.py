@@ -1,16 +1,14 @@
 """The tagged texts that corrections are for, and corrections as every kind of file is read."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from ..documents.document import Document, Span, Verdict
+from ..documents.document import Document, Span, Verdict, by_origin
 from ..documents.passages import count_passages
 from ..documents.running_text import RunningText
 from ..errors import GujiNerError
-from ..resolution.scope import origin
 
 logger = logging.getLogger(__name__)
 
@@ -52,10 +50,7 @@ class Corrections:
 
 
 def tagged_texts(documents: Sequence[Document]) -> list[TaggedText]:
-    by_file = defaultdict(list)
-    for document in documents:
-        by_file[origin(document)].append(document)
-    return [TaggedText(file, its_documents) for file, its_documents in by_file.items()]
+    return [TaggedText(file, own) for file, own in by_origin(documents).items()]
 
 
 def best_named(texts: Sequence[TaggedText], file: str) -> Sequence[TaggedText]:

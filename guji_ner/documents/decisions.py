@@ -32,13 +32,15 @@ def has_decisions(document: Document) -> bool:
     return bool(document.verdicts) or any(span.is_decided for span in document.spans)
 
 
-def retagged(document: Document, tagged: Iterable[Document]) -> Document:
+def retagged(document: Document, tagged: Iterable[Document], quiet: bool = False) -> Document:
     """`document` with the entities of its tagged passages, wherever no person has decided."""
-    result = with_entities(document, tagged)
+    result = with_entities(document, tagged, quiet)
     if not has_decisions(document):
         return result
     result = with_passages(result, map(_with_decisions, passages([document]), passages([result])))
-    return replace(result, broken=())  # none may overlap a decided entity
+    decisions = Decisions(result.spans, result.verdicts)
+    broken = (run for run in result.broken if not decisions.rule_out(run.start, run.end))
+    return replace(result, broken=tuple(broken))
 
 
 def verdicts_record(verdicts: Sequence[Verdict]) -> dict[str, object]:

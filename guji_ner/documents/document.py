@@ -181,6 +181,18 @@ def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int
     return int(first), int(last)
 
 
+def origin(document: Document) -> str:
+    """The file that the text first came from."""
+    return str(document.extra.get("file") or document.source)
+
+
+def by_origin(documents: Iterable[Document]) -> dict[str, list[Document]]:
+    files: dict[str, list[Document]] = {}
+    for document in documents:
+        files.setdefault(origin(document), []).append(document)
+    return files
+
+
 def entity_types(documents: Iterable[Document]) -> list[str]:
     return sorted({span.label for document in documents for span in document.spans})
 

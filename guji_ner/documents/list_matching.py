@@ -46,7 +46,7 @@ class ListMatcher:
     def __call__(self, document: Document) -> Document:
         if not any(self._rules.values()):
             return document
-        return retagged(document, map(self._matched, passages([document])))
+        return retagged(document, map(self._matched, passages([document])), quiet=True)
 
     def _matched(self, passage: Document) -> Document:
         text = folded(passage.text)

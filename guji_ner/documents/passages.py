@@ -75,8 +75,11 @@ def place(passage: Document, span: Span) -> Place:
     return Place(span_reference(passage, span), title("chapter"), title("heading"))
 
 
-def with_entities(document: Document, tagged: Iterable[Document]) -> Document:
-    """`document` with the entities of its tagged passages. A person's markup wins any conflict."""
+def with_entities(document: Document, tagged: Iterable[Document], quiet: bool = False) -> Document:
+    """`document` with the entities of its tagged passages. A person's markup wins any conflict.
+
+    `quiet` is for a further pass over the same document, which would repeat the first's messages.
+    """
     if not document.edition:
         (passage_itself,) = tagged
         return passage_itself
@@ -104,14 +107,14 @@ def with_entities(document: Document, tagged: Iterable[Document]) -> Document:
             if taken.isdisjoint(range(run.start, run.end)):
                 tags = {passage.starts[at]: tag for at, tag in run.tags.items()}
                 broken.append(BrokenRun(*passage.extent(run.start, run.end), run.label, tags))
-    if own or overruled:
+    if (own or overruled) and not quiet:
         logger.info(
             "%s: %d entities of its own markup are kept, and %d predictions gave way to it",
             document.source,
             own,
             overruled,
         )
-    if forgotten:
+    if forgotten and not quiet:
         logger.warning(
             "%s: %d earlier predictions with an id or a date were not made again; "
             "to keep one, take resp off its element",

@@ -69,11 +69,13 @@ def _format_of(source: Source) -> Format:
     expected = BY_SUFFIX.get(ending, FORMATS["text"])
     says_nothing = expected.name == "text"  # people save any format as .txt
     for row in FORMATS.values():
-        possible = says_nothing or ending in row.shared_suffixes
+        is_its_view = row is expected and not row.read
+        possible = says_nothing or is_its_view or ending in row.shared_suffixes
         if possible and row.recognise and row.recognise(source):
             return row
-    if says_nothing and source.labelled:
-        return FORMATS["conll"]  # whose reader then names the first line that has no tag
+    columns = FORMATS["conll"]
+    if source.labelled and (says_nothing or ending in columns.shared_suffixes):
+        return columns  # whose reader then names the first line that has no tag
     return expected
 
 

@@ -77,7 +77,7 @@ class RereadingTagStep(TagStep):
         )
         for document in documents:
             count = count_passages(document)
-            yield matcher(retagged(document, islice(second, count)))
+            yield matcher(retagged(document, islice(second, count), quiet=True))
 
 
 def _person_types(tagger: "Tagger") -> frozenset[str]:

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from ..characters import visible
-from ..documents.document import Document
+from ..documents.document import Document, origin
 from ..documents.edition import MAIN
 from ..documents.source import suffix
 from ..documents.variants import folded
@@ -123,11 +123,6 @@ def by_scope(documents: Iterable[Document], whole_files: bool = False) -> Iterat
             yield from ([document] for document in group)
         else:
             yield list(group)
-
-
-def origin(document: Document) -> str:
-    """The file that the text first came from."""
-    return str(document.extra.get("file") or document.source)
 
 
 def _section_openings(passages: list[Document]) -> list[bool]:

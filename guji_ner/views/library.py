@@ -9,14 +9,13 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents.document import Document
+from ..documents.document import Document, origin
 from ..documents.passages import passages
 from ..documents.variants import folded
 from ..errors import GujiNerError
 from ..resolution.authority import split_aliases
 from ..resolution.kinds import PERSON
 from ..resolution.personal_names import analysed
-from ..resolution.scope import origin
 from .mentions import Mention, mentions
 from .tables import MENTION_COLUMNS, mention_row
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ..documents.document import Document, Span
+from ..documents.document import Document, Span, origin
 from ..documents.edition import MAIN, Place
 from ..documents.passages import DERIVED, passages, place
 from ..documents.variants import folded
@@ -15,7 +15,7 @@ from ..resolution.calendars import Years, years_between
 from ..resolution.keys import RESOLVED_KEYS, Keys
 from ..resolution.kinds import DATE, PERSON
 from ..resolution.rulers import holds_across_texts
-from ..resolution.scope import Occurrence, Scope, by_scope, origin
+from ..resolution.scope import Occurrence, Scope, by_scope
 
 CONTEXT = 15
 _NOT_FURTHER = frozenset(("score", "alternatives", *DERIVED, *RESOLVED_KEYS))

@@ -5,6 +5,7 @@ from corrected_text import saved_by_page, shown, verdicts
 from helpers import ROOT, write
 
 import guji_ner
+from guji_ner.documents.document import DECIDED, Document, Span
 
 MODEL = 'resp="#guji-ner" cert="0.9000"'
 BODY = (
@@ -56,6 +57,14 @@ def test_a_checked_passage_keeps_the_editions_names_under_the_next_model(edition
     assert '<persName xml:id="a" key="蘇轍">' in output.read_text("utf-8")
     again = guji_ner.tag(guji_ner.read(output), rigged({"謫": "S", "見": "S"}))
     assert shown(again) == "蘇軾/NR 江/NS 見/NR 本傳/NB"
+
+
+def test_only_ill_formed_runs_that_a_decision_rules_out_are_lost_in_tagging_again(rigged):
+    corrected = Document("蘇軾謫黃州，蘇。", (Span(0, 2, "NR", {DECIDED: True}),))
+    ner = rigged({"蘇": "B"}, decoding="unconstrained")
+    (again,) = guji_ner.tag([corrected], ner)
+    assert again.spans == corrected.spans
+    assert [(run.start, run.end) for run in again.broken] == [(6, 7)]
 
 
 def test_a_deleted_name_does_not_come_back_from_the_source_in_a_jsonl(edition, rigged, tmp_path):

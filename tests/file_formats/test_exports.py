@@ -137,6 +137,13 @@ def test_a_view_is_not_read_as_prose(cli, tmp_path, form, name):
     path = tmp_path / name.format("HTM" if form == "html" else "csv")
     cli("convert", SAMPLE, "--to", form, "--output", path)
     assert f"{form} is written, not read" in cli("convert", path, status=1).err
+    assert f"{form} is written, not read" in cli("score", path, path, status=1).err
+
+
+def test_broken_columns_in_a_csv_are_reported_by_line(cli, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("蘇,B-NR\n軾,\n謫,\n黃,\n", "utf-8")
+    assert "a.csv:2: " in cli("score", path, path, status=1).err
 
 
 def test_a_zipped_export_is_named_as_such(cli, tmp_path):

@@ -67,6 +67,16 @@ def test_a_bare_name_is_found_once_its_bearer_is_introduced(tagged):
     assert tagged(text, "--resolve") == [[], ["蘇軾"], ["軾"]]
 
 
+def test_the_second_reading_repeats_no_message(cli, model, tmp_path):
+    body = "<p>蘇軾至<placeName>黃州</placeName>。</p><p>軾去。</p>"
+    tei = f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{body}</body></text></TEI>'
+    result = cli(
+        "tag", write(tmp_path / "a.xml", tei), "--model", model, "--resolve", "--to", "jsonl"
+    )
+    assert [span["word"] for span in json.loads(result.out)["spans"]] == ["蘇軾", "黃州", "軾"]
+    assert result.err.count("its own markup are kept") == 1
+
+
 def test_records_are_read_together_only_on_request(tagged):
     records = '{"text": "蘇軾至。"}\n{"text": "軾至。"}\n'
     assert tagged(records, "--resolve", name="a.jsonl") == [["蘇軾"], []]

@@ -3,10 +3,9 @@
 Python cuts the text into blocks and describes it as data. The modules in `script/` show that.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ...documents.document import Document
+from ...documents.document import Document, by_origin
 from .content import content
 from .entities import entities_and_verdicts
 from .rendering import render
@@ -17,9 +16,6 @@ _BLOCK = 600  # characters: about as much as one reads before ticking it off as 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """A section for each file."""
-    files: dict[str, list[Document]] = defaultdict(list)
-    for document in documents:
-        files[str(document.extra.get("file", document.source))].append(document)
-    sections = sections_of((file, file, own) for file, own in files.items())
+    sections = sections_of((file, file, own) for file, own in by_origin(documents).items())
     entities, verdicts = entities_and_verdicts(sections)
     yield render(sections, entities, content(sections, entities, _BLOCK, verdicts=verdicts))
