@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
 from transformers.utils import cached_file
 
+from .companion import Companion
 from .configuration import RobertaForBMESTaggingConfig
 from .crf import CRF
 from .lexicon import Lexicon
@@ -42,7 +43,7 @@ class BMESPreTrainedModel(PreTrainedModel):
     supports_gradient_checkpointing = True
     _supports_sdpa = True
     _keep_in_fp32_modules_strict = ["crf"]
-    _no_split_modules = ["CRF", "LSTM", "Lexicon"]
+    _no_split_modules = ["CRF", "LSTM", "Lexicon", "Companion"]
 
     config: RobertaForBMESTaggingConfig
     folding: Tensor | None
@@ -50,6 +51,7 @@ class BMESPreTrainedModel(PreTrainedModel):
     encoder: PreTrainedModel | ExportedEncoder
     bilstm: nn.LSTM | None
     classifier: nn.Linear
+    companion: Companion | None
     crf: CRF | None
 
     @property
@@ -104,7 +106,8 @@ class BMESPreTrainedModel(PreTrainedModel):
             if encoder_config.exported:
                 raise ValueError(f"{backbone} is exported; train the model that it came from")
             tagger = cls.from_pretrained(backbone, dtype=torch.float32, **where)
-            settings |= {"folded_ids": tagger.config.folded_ids, "lexicon": tagger.config.lexicon}
+            for name in ("folded_ids", "lexicon", "companion"):
+                settings[name] = getattr(tagger.config, name)
             encoder_config = encoder_config.encoder_config
         if dropout is not None:
             settings["classifier_dropout"] = dropout
@@ -127,14 +130,23 @@ class BMESPreTrainedModel(PreTrainedModel):
         self.encoder.load_state_dict({key: theirs[key] for key in own})
         self.folding = tagger.folding
         self.lexicon = tagger.lexicon
+        own_ids, their_ids = self.config.tag_ids, tagger.config.tag_ids
+
+        def take_shared_tags(new: nn.Linear, trained: nn.Linear) -> None:
+            for tag in own_ids.keys() & their_ids.keys():
+                new.weight[own_ids[tag]] = trained.weight[their_ids[tag]]
+                new.bias[own_ids[tag]] = trained.bias[their_ids[tag]]
+
+        if self.companion is not None and tagger.companion is not None:
+            head = self.companion.classifier
+            take_shared_tags(head, tagger.companion.classifier)
+            self.companion = tagger.companion
+            self.companion.classifier = head
+
         is_cut_short = len(own) < len(theirs)
         if is_cut_short or self.bilstm is not None or tagger.bilstm is not None:
             return
-
-        own_ids, their_ids = self.config.tag_ids, tagger.config.tag_ids
-        for tag in own_ids.keys() & their_ids.keys():
-            self.classifier.weight[own_ids[tag]] = tagger.classifier.weight[their_ids[tag]]
-            self.classifier.bias[own_ids[tag]] = tagger.classifier.bias[their_ids[tag]]
+        take_shared_tags(self.classifier, tagger.classifier)
         if self.crf is not None and tagger.crf is not None and own_ids == their_ids:
             self.crf.load_state_dict(tagger.crf.state_dict())
 

@@ -45,6 +45,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
             row of the embeddings for each. Variants of a character share a row.
         exported: The encoder is the file model.onnx.
         lexicon: The sizes of the model's table of phrases, if it has one: see lexicon.py.
+        companion: The sizes of a small tagger that reads beside the encoder: see companion.py.
     """
 
     model_type = "roberta-bmes"
@@ -71,6 +72,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         folded_ids: int = 0,
         exported: bool = False,
         lexicon: dict[str, int] | None = None,
+        companion: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -113,6 +115,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         self.folded_ids = folded_ids
         self.exported = exported
         self.lexicon = lexicon
+        self.companion = companion
         self.format_version = FORMAT_VERSION  # an earlier one is these defaults
         kwargs["id2label"] = dict(enumerate(self.tags))
         kwargs["label2id"] = self.tag_ids

@@ -16,6 +16,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
 
 from .checkpoints import BMESPreTrainedModel
+from .companion import Companion
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
 from .lexicon import Lexicon
@@ -79,6 +80,9 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             self.bilstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
             width = 2 * (width // 2)
         self.classifier = nn.Linear(width, len(config.tags))
+        self.companion = None
+        if config.companion:
+            self.companion = Companion(len(config.tags), **config.companion)
         self.crf = CRF(len(config.tags)) if config.use_crf else None
         self.post_init()
 
@@ -108,7 +112,7 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             marked_types: Booleans (B, entity types): the types that each text's labels mark. An O
                 may hide an entity of any other type, so those are not trained as O.
             inputs_embeds: (B, T, H) in place of `input_ids`. They go to the encoder as they are,
-                without folding. A model with a lexicon needs the ids.
+                without folding, and a companion is left out. A model with a lexicon needs the ids.
         """
         if input_ids is not None and inputs_embeds is None:
             is_text = input_ids != self.config.encoder_config.pad_token_id
@@ -118,7 +122,7 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             raise ValueError("give either input_ids or inputs_embeds")
         attention_mask = is_text if attention_mask is None else attention_mask
 
-        logits, encoded = self.emit(
+        each_reader, encoded = self._emit_each(
             input_ids,
             attention_mask,
             inputs_embeds=inputs_embeds,
@@ -127,20 +131,26 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             output_hidden_states=output_hidden_states,
             output_attentions=output_attentions,
         )
-        lattice = self.lattice(logits, _character_mask(attention_mask.to(logits.device)))
-        if allowed_tags is not None:
-            lattice = lattice.restrict(allowed_tags.to(logits.device).bool())
+        logits = each_reader.mean(0)
+        characters = _character_mask(attention_mask.to(logits.device))
+
+        def lattice_of(emissions: Tensor) -> Lattice:
+            whole = self.lattice(emissions, characters)
+            return whole if allowed_tags is None else whole.restrict(allowed_tags.to(characters))
 
         loss = None
         if labels is not None:
             if num_items_in_batch is None:
                 num_items_in_batch = (labels != IGNORED).sum()
             labelled = torch.as_tensor(num_items_in_batch, device=logits.device).clamp(min=1)
-            loss = self.summed_loss(lattice, labels.to(logits.device), marked_types) / labelled
+            labels = labels.to(logits.device)
+            losses = [self.summed_loss(lattice_of(x), labels, marked_types) for x in each_reader]
+            loss = torch.stack(losses).mean() / labelled
+        decoding = None if self.training else check_decoding(self.config.decoding)
         output = BMESTaggingOutput(
             loss=loss,
             logits=logits,
-            tags=None if self.training else lattice.decode(check_decoding(self.config.decoding)),
+            tags=lattice_of(logits).decode(decoding) if decoding else None,
             hidden_states=encoded.hidden_states,
             attentions=encoded.attentions,
         )
@@ -157,19 +167,34 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
 
         If `packed`, the mask numbers the texts that share a row, as packed_rows.py describes.
         """
+        each_reader, encoded = self._emit_each(
+            input_ids, attention_mask, packed, **encoder_arguments
+        )
+        return each_reader.mean(0), encoded
+
+    def _emit_each(
+        self, ids: Tensor | None, mask: Tensor, packed: bool = False, **arguments: Any
+    ) -> tuple[Tensor, BaseModelOutput]:
+        """The encoder's emissions, stacked on those of the companion if there is one."""
         longest = self.config.max_window + 2
-        if attention_mask.size(1) > longest:
+        if mask.size(1) > longest:
             raise ValueError(
-                f"the encoder reads at most {longest} ids at once, not {attention_mask.size(1)}; "
+                f"the encoder reads at most {longest} ids at once, not {mask.size(1)}; "
                 "the pipeline takes text of any length"
             )
-        hidden, encoded = self._encode(input_ids, attention_mask, packed, encoder_arguments)
+        hidden, encoded = self._encode(ids, mask, packed, arguments)
+        each_reader = [self._head(hidden, mask)]
+        if self.companion is not None and ids is not None:
+            each_reader.append(self.companion(ids, mask).to(each_reader[0]))
+        return torch.stack(each_reader), encoded
+
+    def _head(self, hidden: Tensor, attention_mask: Tensor) -> Tensor:
         if self.config.exported and self.bilstm is None:
-            return hidden, encoded  # the linear layer is part of the exported graph
+            return hidden  # the linear layer is part of the exported graph
         hidden = self.dropout(hidden)
         if self.bilstm is not None:
             hidden = _run_bilstm(self.bilstm, hidden.to(self.dtype), attention_mask)
-        return self.classifier(hidden), encoded
+        return self.classifier(hidden)
 
     def _encode(
         self, ids: Tensor | None, mask: Tensor, packed: bool, arguments: dict[str, Any]

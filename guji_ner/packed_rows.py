@@ -34,6 +34,11 @@ def pack(lengths: Sequence[int], width: int) -> list[list[int]]:
     return rows
 
 
+def places_in_texts(segments: Tensor) -> Tensor:
+    """How far each position (B, T) is from the start of its own text."""
+    return (segments[:, :, None] == segments[:, None, :]).long().tril(-1).sum(2)
+
+
 def encode_packed(
     encoder: PreTrainedModel, input_ids: Tensor, segments: Tensor, phrases: Tensor | None = None
 ) -> Tensor:
@@ -43,14 +48,13 @@ def encode_packed(
     to itself, and counts its positions from its own start.
     """
     same_text = segments[:, :, None] == segments[:, None, :]  # (B, T, T)
-    earlier_in_text = same_text.long().tril(-1).sum(2)
     embeddings = encoder.get_input_embeddings()(input_ids)
     if phrases is not None:
         embeddings = embeddings + phrases.to(embeddings)
     hidden = encoder.get_submodule("embeddings")(
         inputs_embeds=embeddings,
         token_type_ids=torch.zeros_like(input_ids),
-        position_ids=first_position(encoder.config) + earlier_in_text,
+        position_ids=first_position(encoder.config) + places_in_texts(segments),
     )
     mask = torch.where(same_text, 0.0, torch.finfo(hidden.dtype).min).to(hidden)
     return encoder.get_submodule("encoder")(hidden, attention_mask=mask[:, None])[0]

@@ -10,10 +10,11 @@ from pathlib import Path
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
-from guji_ner import RobertaForBMESTagging
+from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.documents.document import Span
 from guji_ner.documents.passages import passages, with_entities
 from guji_ner.lexicon import PHRASE_LENGTHS, phrase_keys
+from guji_ner.training.starting_model import add_companion
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "examples" / "sample.jsonl"
@@ -136,3 +137,12 @@ def with_lexicon(backbone, tokenizer, phrases, **settings):
     lexicon.keys.copy_(torch.stack(keys).sort().values)
     lexicon.vectors.random_(-127, 128)
     return model
+
+
+def with_companion(backbone, tokenizer, trained):
+    """A new model, with the tagger in the folder `trained` as its companion."""
+    small = RobertaForBMESTagging.from_pretrained(trained)
+    torch.manual_seed(0)
+    model = RobertaForBMESTagging.from_encoder_pretrained(backbone, small.config.entity_types)
+    add_companion(model, tokenizer, small, character_tokenizer(trained))
+    return model.eval()

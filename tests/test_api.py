@@ -47,7 +47,7 @@ def test_tag_keeps_broken_runs(rigged):
     assert document.broken == ((0, 4, "NR", {0: "M-NR", 2: "M-NR", 3: "E-NR"}),)
 
 
-@pytest.mark.parametrize("version", ["1", "2", "3", "current"])
+@pytest.mark.parametrize("version", ["1", "2", "3", "3-companion", "current"])
 def test_tag_takes_a_pipeline_that_runs_a_folders_own_code(trained, version):
     folder = trained if version == "current" else ROOT / "tests" / "formats" / version
     own = get_class_from_dynamic_module("modeling.RobertaForBMESTagging", folder)

@@ -1,4 +1,4 @@
-"""Teach a small, fast student from a trained tagger and raw text. TrainingArguments flags apply."""
+"""Teach a student from a trained tagger and raw text. TrainingArguments flags apply."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -15,6 +15,7 @@ _SETTINGS = (
     "dev_fraction",
     "context",
     "drop_punctuation",
+    "head_rate",
     "fold",
     "calibrate",
 )
@@ -32,8 +33,11 @@ def configure(parser: ArgumentParser) -> None:
             f"--{name}", nargs="+", action="extend", default=[], required=name == "raw", type=Path,
             metavar="FILE", help=about,
         )  # fmt: skip
-    parser.add_argument("--layers", type=int, default=4, help="default: %(default)s")
-    parser.add_argument("--width", type=int, default=256, help="default: %(default)s")
+    parser.add_argument(
+        "--backbone", help="an encoder or a tagger to teach (default: a new, small encoder)"
+    )
+    parser.add_argument("--layers", type=int, help="default: 4, or all of the backbone's")
+    parser.add_argument("--width", type=int, help="of a new encoder; default: 256")
     parser.add_argument(
         "--cache", type=Path, metavar="DIR", help="keep the teacher's labels for other students"
     )
@@ -50,12 +54,20 @@ def run(options: Namespace) -> None:
     from ..hub.card import student_beside_teacher
     from ..training.folder import RunFolder
 
-    refuse_inputs([options.output], [Path(options.teacher)])
+    refuse_inputs(
+        [options.output], [Path(name) for name in (options.teacher, options.backbone) if name]
+    )
     typed = overrides(options)
     if "resume_from_checkpoint" in typed:
         raise GujiNerError("leave out --resume_from_checkpoint: the same command resumes by itself")
     types = type_map(options)
-    size = StudentSize(options.layers, options.width)
+    size = {name: vars(options)[name] for name in ("layers", "width")}
+    size = {name: value for name, value in size.items() if value is not None}
+    if options.backbone and "width" in size:
+        raise GujiNerError("--width cannot be used with --backbone, which has a width of its own")
+    if options.backbone and size:
+        typed["encoder_layers"] = options.layers
+    student = options.backbone or StudentSize(**size)
     folder = RunFolder(options.output, options.overwrite)
     corpora = read_corpora_for_student(
         options.raw,
@@ -67,6 +79,6 @@ def run(options: Namespace) -> None:
         marked=marked_types(options),
     )
     record = distill(
-        options.teacher, corpora, types, size, typed, folder, options.cache, options.license
+        options.teacher, corpora, types, student, typed, folder, options.cache, options.license
     )
     print(student_beside_teacher(record))

@@ -1,7 +1,7 @@
 """The text that a student learns from and is scored on, checked before any long work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +13,10 @@ from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..formats import read_file, require_text
 from ..formats.folders import find_files
+from ..training.backbone import describe_backbone
 from ..training.data import cut_by_rule, hold_out, read_corpora, source_names
 from ..training.plan import Plan, data_seed
-from ..training.settings import split_settings
+from ..training.settings import apply_recipe, split_settings
 from .teacher import Teacher
 
 RECIPE = {
@@ -32,6 +33,8 @@ RECIPE = {
     "warmup_steps": 0.05,
     "weight_decay": 0.01,
 }
+# A backbone has less to learn than a new encoder. It takes these settings from fine-tuning.
+_FROM_FINE_TUNING = ("learning_rate", "head_rate", "dropout", "per_device_train_batch_size")
 _TEACHER_READS = 1024  # characters in one go, so that few names are cut
 
 
@@ -67,15 +70,20 @@ def read_corpora_for_student(
 def make_plan(
     name: str,
     teacher: Teacher,
+    backbone: str | None,
     corpora: Corpora,
     type_map: TypeMap,
     overrides: Mapping[str, Any],
 ) -> tuple[Plan, list[Document]]:
-    """The plan, and the text of its windows in longer pieces, for the teacher."""
+    """The plan, and the text of its windows in longer pieces, for the teacher.
+
+    Without a `backbone`, the plan's is `name`: a new student starts from the teacher's embeddings.
+    """
     config = teacher.model.config
     types = config.entity_types
     rule = {"sentence_ends": config.sentence_ends, "closing_marks": config.closing_marks}
-    settings, arguments = split_settings({**RECIPE, **rule, **overrides})
+    recipe = RECIPE | (_for_backbone(backbone, overrides) if backbone else {})
+    settings, arguments = split_settings(recipe | rule | dict(overrides))
     long_pieces = replace(settings, window=max(_TEACHER_READS, settings.window))
     raw, _ = cut_by_rule(corpora.raw, long_pieces, context=True)
     gold, _ = cut_by_rule(_with_marked_types(corpora.train, types), long_pieces, context=True)
@@ -92,8 +100,19 @@ def make_plan(
 
     windows, context = cut_by_rule([*raw, *gold], settings, settings.context)
     settings = replace(settings, context=context)
-    plan = Plan(name, "distill", settings, arguments, type_map, types, windows, dev, dev_name)
+    plan = Plan(
+        backbone or name, "distill", settings, arguments, type_map, types, windows, dev, dev_name
+    )
     return plan, [*raw, *gold]
+
+
+def _for_backbone(backbone: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    layers, width, its_types = describe_backbone(backbone)
+    settings, arguments = apply_recipe(
+        "default", overrides, [], True, layers, width, bool(its_types)
+    )
+    fine_tuning = asdict(settings) | arguments
+    return {name: fine_tuning[name] for name in _FROM_FINE_TUNING} | {"num_train_epochs": 1}
 
 
 def _with_marked_types(documents: list[Document], known: list[str]) -> list[Document]:

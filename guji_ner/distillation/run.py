@@ -10,12 +10,16 @@ from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
+from ..errors import GujiNerError
 from ..evaluation.scores import running_text, score
 from ..hub.card import TrainingRecord
 from ..hub.loading import load_pipeline
+from ..modeling import RobertaForBMESTagging
 from ..system.processes import require_one
 from ..training.folder import RunFolder
+from ..training.plan import Plan
 from ..training.run import TrainingRun, describe_data
+from ..training.starting_model import starting_model
 from .plan import Corpora, make_plan
 from .soft_labels import SoftLabelExamples, StudentTrainer
 from .student import StudentSize, new_student
@@ -26,18 +30,28 @@ def distill(
     name: str,
     corpora: Corpora,
     type_map: TypeMap,
-    size: StudentSize,
+    student: StudentSize | str,
     overrides: Mapping[str, Any],
     folder: RunFolder,
     cache: Path | None,
     license: str,
 ) -> TrainingRecord:
-    """Teach a student from the model `name`. An interrupted call resumes when it is made again."""
+    """Teach a student from the model `name`. An interrupted call resumes when it is made again.
+
+    `student` is the size of a new encoder, or the name of a backbone.
+    """
     require_one("distillation")
     teacher = Teacher(load_pipeline(name, "cpu" if overrides.get("use_cpu") else None))
-    plan, for_teacher = make_plan(name, teacher, corpora, type_map, overrides)
-    run = TrainingRun(plan, folder, **asdict(size), teacher=teacher.fingerprint)
-    model, tokenizer = new_student(teacher, size, plan.settings, running_text(plan.windows))
+    backbone = student if isinstance(student, str) else None
+    plan, for_teacher = make_plan(name, teacher, backbone, corpora, type_map, overrides)
+    if isinstance(student, str):
+        run = TrainingRun(plan, folder, teacher=teacher.fingerprint)
+        model, tokenizer, terms = starting_model(plan)
+        _check_window(plan, model)
+    else:
+        run = TrainingRun(plan, folder, **asdict(student), teacher=teacher.fingerprint)
+        model, tokenizer = new_student(teacher, student, plan.settings, running_text(plan.windows))
+        terms = ""
     ids = CharacterIds(tokenizer)
     data = describe_data(plan, ids)
 
@@ -51,19 +65,34 @@ def distill(
     examples = SoftLabelExamples(
         plan.windows, ids, model.config, plan.settings.drop_punctuation, soft_labels
     )
-    trainer = StudentTrainer(model, tokenizer, run.arguments, examples, plan.dev)
+    trainer = StudentTrainer(
+        model, tokenizer, run.arguments, examples, plan.dev, plan.settings.head_rate
+    )
     best_epoch = run.learn(trainer)
 
     model.half().float()  # so that the scores are those of the weights as saved
     record = run.record(trainer, best_epoch, data)
-    record = replace(record, teacher=_describe(teacher, plan.dev if corpora.dev else []))
+    described = _describe(teacher, plan.dev if corpora.dev else [])
+    if backbone:  # otherwise the record has the teacher as its backbone
+        described["name"] = replace(plan, backbone=name).backbone_name()
+    record = replace(record, teacher=described, settings=record.settings | _size(model))
     halved = {k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()}
-    run.save(trainer, record, license, halved)
+    run.save(trainer, record, license, halved, terms)
     shutil.rmtree(own_cache, ignore_errors=True)
     return record
 
 
+def _check_window(plan: Plan, student: RobertaForBMESTagging) -> None:
+    most = student.config.max_window
+    if plan.settings.window > most:
+        raise GujiNerError(f"{plan.backbone} reads {most} characters at most: give --window {most}")
+
+
 def _describe(teacher: Teacher, gold: list[Document]) -> dict[str, Any]:
     scores = score(gold, list(tag_documents(gold, teacher.pipeline.tagger()))) if gold else None
-    encoder = teacher.model.config.encoder_config
-    return {"layers": encoder.num_hidden_layers, "width": encoder.hidden_size, "scores": scores}
+    return {**_size(teacher.model), "scores": scores}
+
+
+def _size(model: RobertaForBMESTagging) -> dict[str, int]:
+    encoder = model.config.encoder_config
+    return {"layers": encoder.num_hidden_layers, "width": encoder.hidden_size}

@@ -26,8 +26,8 @@ _OFFSETS = (-1, 1, -2, 2, -3, 3)  # the neighbour of each of the first heads
 class StudentSize:
     """The encoder's layers, and its hidden size."""
 
-    layers: int
-    width: int
+    layers: int = 4
+    width: int = 256
 
     def __post_init__(self) -> None:
         if self.layers < 1:

@@ -28,7 +28,6 @@ class Adaptation:
     scored_in_trial: bool  # so the scores are not those of the saved weights
     recalibrated: bool
     base_license: str
-    has_base_terms: bool  # in the file `BASE_TERMS`
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,16 @@ class TrainingRecord:
     history: list[dict[str, float]]
     scores: Scores | None
     versions: dict[str, str]
-    teacher: dict[str, Any] | None = None  # of a student: its layers, width and scores
+    teacher: dict[str, Any] | None = None  # of a student: its layers, width, scores and any name
     adaptation: Adaptation | None = None
 
 
 def build_card(
-    config: RobertaForBMESTaggingConfig, training: TrainingRecord, folder: Path, license: str
+    config: RobertaForBMESTaggingConfig,
+    training: TrainingRecord,
+    folder: Path,
+    license: str,
+    has_base_terms: bool = False,
 ) -> ModelCard:
     """card.md.jinja, filled in, under the metadata by which the Hub lists a model."""
     name = folder.resolve().name
@@ -88,7 +91,7 @@ def build_card(
         config=config,
         training=training,
         adaptation=training.adaptation,
-        base_terms=BASE_TERMS,
+        base_terms=has_base_terms and BASE_TERMS,
         markdown=escape,
         location=json.dumps(folder.as_posix(), ensure_ascii=False),
         example=EXAMPLES[0],

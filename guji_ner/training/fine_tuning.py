@@ -7,18 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
-from transformers import PreTrainedTokenizerFast
-
 from ..bundled import located
 from ..characters import CharacterIds
 from ..documents.marking import Declared
 from ..documents.type_map import TypeMap
-from ..errors import GujiNerError, as_user_error
-from ..evaluation.scores import Scores, running_text
-from ..hub.loading import hide_load_report, require_folder_or_repository
-from ..hub.tokenizer import character_tokenizer
-from ..modeling import RobertaForBMESTagging
+from ..errors import GujiNerError
+from ..evaluation.scores import Scores
 from ..system.outputs import refuse_inputs
 from ..tags import OUTSIDE
 from .adapting.run import adapt as adapt_model
@@ -28,8 +22,8 @@ from .folder import RunFolder
 from .plan import Plan, make_plan
 from .run import TrainingRun, describe_data
 from .settings import DEFAULT_BACKBONE
+from .starting_model import starting_model
 from .trainer import TaggingTrainer
-from .vocabulary import fit_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -104,9 +98,7 @@ def fit(
     settings = plan.settings
     run = TrainingRun(plan, folder)
 
-    model, tokenizer = _new_model(plan)
-    if settings.fold:
-        fit_vocabulary(model, tokenizer, running_text(plan.windows))
+    model, tokenizer, terms = starting_model(plan)
     if model.config.window < settings.window:  # the encoder takes less than was asked for
         plan = replace(plan, windows=cut_by_rule(plan.windows, model.config, settings.context)[0])
     ids = CharacterIds(tokenizer)
@@ -124,7 +116,7 @@ def fit(
     trainer.accelerator.wait_for_everyone()
     best_epoch = run.learn(trainer, named_checkpoint)
     record = run.record(trainer, best_epoch, data)
-    run.save(trainer, record, license)
+    run.save(trainer, record, license, base_terms=terms)
     return record.scores
 
 
@@ -136,38 +128,3 @@ def _named_checkpoint(value: str | os.PathLike[str] | bool | None) -> Path | Non
     if not (checkpoint / "trainer_state.json").is_file():
         raise GujiNerError(f"{value} is not a whole checkpoint: it has no trainer_state.json")
     return checkpoint
-
-
-def _new_model(plan: Plan) -> tuple[RobertaForBMESTagging, PreTrainedTokenizerFast]:
-    backbone, settings = located(plan.backbone), plan.settings
-    advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
-    with as_user_error(f"cannot load the backbone {backbone}", advice), hide_load_report():
-        require_folder_or_repository(backbone)
-        model = RobertaForBMESTagging.from_encoder_pretrained(
-            backbone,
-            plan.types,
-            encoder_layers=settings.encoder_layers,
-            dropout=settings.dropout,
-            use_crf=settings.head == "crf",
-            use_bilstm=settings.bilstm,
-            decoding=settings.decoding,
-            constrained_loss=settings.loss == "legal",
-            sentence_ends=settings.sentence_ends,
-            closing_marks=settings.closing_marks,
-            window=settings.window,
-            context=settings.context,
-        )
-        tokenizer = character_tokenizer(backbone)
-    if not plan.keeps_head:
-        _reset_head(model)
-    tokenizer.model_max_length = model.config.max_window + 2
-    return model, tokenizer
-
-
-@torch.no_grad()
-def _reset_head(model: RobertaForBMESTagging) -> None:
-    """As over a bare encoder. A BiLSTM is never taken from the backbone."""
-    model.classifier.weight.normal_(std=model.config.encoder_config.initializer_range)
-    model.classifier.bias.zero_()
-    for transitions in model.crf.parameters() if model.crf else ():
-        transitions.zero_()

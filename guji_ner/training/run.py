@@ -3,7 +3,6 @@
 import json
 import logging
 import sys
-from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from importlib.metadata import version
@@ -17,7 +16,7 @@ from .. import __version__
 from ..bundled import located
 from ..characters import CharacterIds, visible
 from ..evaluation.scores import running_text
-from ..hub.card import TrainingRecord, build_card
+from ..hub.card import BASE_TERMS, TrainingRecord, build_card
 from ..hub.saving import saving_into
 from ..hub.tokenizer import save_tokenizer
 from ..windows import sentences
@@ -88,9 +87,12 @@ class TrainingRun:
         record: TrainingRecord,
         license: str,
         weights: dict[str, Tensor] | None = None,
-        further_files: Mapping[str, str] | None = None,
+        base_terms: str = "",
     ) -> None:
-        """Calibrate, and fill the folder. `weights` are saved in place of the model's own."""
+        """Calibrate, and fill the folder. `weights` are saved in place of the model's own.
+
+        `base_terms` are the cards and licences of the trained taggers that it started from.
+        """
         plan, model, tokenizer = self.plan, trainer.tagging_model, trainer.character_tokenizer
         trainer.accelerator.wait_for_everyone()
         if self.arguments.should_save:
@@ -98,7 +100,7 @@ class TrainingRun:
                 show_progress = not self.arguments.disable_tqdm
                 fitted = fit_temperature(model, tokenizer, plan.dev, show_progress)
                 model.config.score_temperature = fitted or 1.0
-            card = build_card(model.config, record, self.folder.path, license)
+            card = build_card(model.config, record, self.folder.path, license, bool(base_terms))
             as_json = json.dumps(asdict(record), indent=2, ensure_ascii=False)
             with self.folder.finishing(keeps_checkpoints(plan.arguments)) as staging:
                 with saving_into(self.folder.path):
@@ -106,8 +108,8 @@ class TrainingRun:
                     save_tokenizer(tokenizer, staging)
                 card.save(staging / "README.md")
                 (staging / "training.json").write_text(as_json + "\n", "utf-8")
-                for name, text in (further_files or {}).items():
-                    (staging / name).write_text(text, "utf-8")
+                if base_terms:
+                    (staging / BASE_TERMS).write_text(base_terms, "utf-8")
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
 

@@ -16,7 +16,15 @@ RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
 )
 # What this project adds to the papers' methods. The default of each field is off.
-ADDITIONS = ("context", "drop_punctuation", "head_rate", "crf_rate", "fold", "calibrate")
+ADDITIONS = (
+    "context",
+    "drop_punctuation",
+    "head_rate",
+    "crf_rate",
+    "fold",
+    "calibrate",
+    "companion",
+)
 
 
 def _setting(default: Any, help: str, **argparse_options: Any) -> Any:
@@ -61,6 +69,7 @@ class Settings:
     )
     fold: bool = _setting(False, "fold variant characters, and add the rest to the vocabulary")
     calibrate: bool = _setting(False, "fit the scores' temperature on the dev data")
+    companion: bool = _setting(False, "train the bundled model beside the encoder, and use both")
 
     def described(self) -> dict[str, Any]:
         """Without the additions that are off, so that adding one leaves earlier records valid."""

@@ -26,6 +26,8 @@ from ..modeling import RobertaForBMESTagging
 from ..tagging import Tagger
 from .examples import Examples, LengthSampler
 
+_SMALL_HEAD_RATE = 10  # a companion's encoder stands to the heads as it would if trained alone
+
 
 class _SaveAfterEvaluating(TrainerCallback):
     """Every evaluation is followed by a checkpoint, so that the best one can be kept."""
@@ -99,6 +101,9 @@ class TaggingTrainer(Trainer):
         optimizer = super().create_optimizer(*args, **kwargs)
         if is_new:
             _speed_up(optimizer, _head_parameters(self.tagging_model), self.head_rate)
+            if companion := self.tagging_model.companion:
+                its_encoder = set(companion.parameters()) - set(companion.classifier.parameters())
+                _speed_up(optimizer, its_encoder, max(1, self.head_rate / _SMALL_HEAD_RATE))
             if self.tagging_model.crf is not None:
                 _speed_up(optimizer, set(self.tagging_model.crf.parameters()), self.crf_rate)
         return optimizer
@@ -152,7 +157,8 @@ class TaggingTrainer(Trainer):
 
 def _head_parameters(model: RobertaForBMESTagging) -> set[nn.Parameter]:
     """All after the encoder. A lexicon comes before it, and is trained already."""
-    layers = filter(None, (model.bilstm, model.classifier, model.crf))
+    companions_head = model.companion and model.companion.classifier
+    layers = filter(None, (model.bilstm, model.classifier, companions_head, model.crf))
     return {parameter for layer in layers for parameter in layer.parameters()}
 
 

@@ -1,6 +1,7 @@
 """Fitting a new model's vocabulary to its training text: folded variants, and added characters."""
 
 import logging
+from collections.abc import Iterable
 
 import torch
 from tokenizers import models
@@ -14,16 +15,21 @@ logger = logging.getLogger(__name__)
 
 
 def fit_vocabulary(
-    model: RobertaForBMESTagging, tokenizer: PreTrainedTokenizerFast, text: str
+    model: RobertaForBMESTagging,
+    tokenizer: PreTrainedTokenizerFast,
+    text: str,
+    also: Iterable[str] = (),
 ) -> None:
     """Change both in place.
 
     Every character keeps an id of its own, so decoding ids gives the text as it was written.
+    The characters `also` get one too, though the text lacks them: a companion knows them.
     """
     vocabulary = tokenizer.get_vocab()
     counts = count_characters(tokenizer, text)
     added = plan_folding(vocabulary, counts).missing
     folds = plan_folding({*vocabulary, *added}, counts).folds  # these have variants too
+    added += sorted(set(count_characters(tokenizer, "".join(also))) - {*vocabulary, *added, *folds})
     weights = model.get_input_embeddings().weight
     rows = dict(enumerate(range(len(weights)) if model.folding is None else model.folding.tolist()))
 

@@ -71,6 +71,28 @@ def test_it_can_be_fine_tuned_and_keeps_what_it_knew(student, tmp_path):
     assert torch.equal(after[: len(before)], before)
 
 
+def test_a_backbone_can_be_the_student(cli, trained, roberta_backbone, raw, tmp_path):
+    student = "--backbone", roberta_backbone, "--layers=1", "--window=62", "--head-rate=1"
+    options = *flags(THOROUGH), "--dropout=0", "--save_strategy=no", "--dev-fraction=0"
+    cli("distill", trained, "--raw", raw, *student, *options, "--output", tmp_path)
+    gold = read(SAMPLE)
+    assert score(gold, tag(gold, tmp_path))["f1"] > 0.95
+    encoder = RobertaForBMESTagging.from_pretrained(tmp_path).config.encoder_config
+    assert (encoder.model_type, encoder.num_hidden_layers) == ("roberta", 1)
+    card = (tmp_path / "README.md").read_text("utf-8")
+    assert f"It is {roberta_backbone.name} (1 layers)" in card
+    assert "It was taught by tiny." in card
+
+
+def test_a_student_starts_from_its_backbone_and_never_replaces_it(cli, trained, raw, tmp_path):
+    command = "distill", "bundled", "--raw", raw, "--backbone", trained, "--max_steps=1"
+    assert "give --window 64" in cli(*command, "--output", tmp_path, status=1).err
+    assert "is an input" in cli(*command, "--output", trained, "--overwrite", status=1).err
+    cli(*command, "--window=64", "--learning_rate=0", "--dev-fraction=0", "--output", tmp_path)
+    key = "encoder.encoder.layer.1.output.dense.weight"
+    assert torch.equal(weights(tmp_path)[key], weights(trained)[key].half())
+
+
 def test_a_tagger_is_a_backbone_unless_it_is_exported(trained, ner):
     types = ner.model.config.entity_types
     again = RobertaForBMESTagging.from_encoder_pretrained(trained, types)
@@ -168,6 +190,7 @@ def test_without_dev_data_the_card_says_whose_labels_it_scores_on(cli, trained, 
     ("options", "message"),
     [
         (["--width=100"], "multiple of 32"),
+        (["--width=64", "--backbone=bundled"], "a width of its own"),
         (["--layers=0"], "at least 1"),
         (["--train", SAMPLE, "--rename-types=NR=PER"], "the teacher has no type PER"),
         (["--raw", "missing.txt"], "missing.txt"),

@@ -20,6 +20,7 @@ SHARED = {
     "crf_rate": 1.0,
     "fold": False,
     "calibrate": False,
+    "companion": False,
     "lr_scheduler_type": "linear",
     "warmup_steps": 0.1,
     "weight_decay": 0.01,

@@ -20,7 +20,8 @@ from ...documents.document import Document
 from ...documents.marking import Declared
 from ...documents.type_map import TypeMap
 from ...evaluation.scores import Scores
-from ...hub.card import BASE_TERMS, Adaptation
+from ...hub.card import Adaptation
+from ...hub.terms import license_of, terms_of
 from ...system.processes import require_one
 from ...tagging import Tagger
 from ..arguments import training_arguments
@@ -54,7 +55,7 @@ def adapt(
     refuse_unusable(overrides, type_map)
     start = Start.load(name)
     plan, dev = make_plan(name, start.model.config, train, dev, type_map, marked, overrides)
-    base_license, terms = start.license(), start.terms(plan.backbone_name())
+    base_license, terms = license_of(name), terms_of(name, plan.backbone_name())
     run = TrainingRun(plan, folder, verdicts=_verdicts_digest(plan.windows))
     data = describe_data(plan, CharacterIds(start.tokenizer))
     adapter = _Adapter(start, plan)
@@ -81,11 +82,10 @@ def adapt(
         scored_in_trial=split is not None,
         recalibrated=temperature is not None,
         base_license=base_license,
-        has_base_terms=bool(terms),
     )
     record = replace(record, scores=scores, adaptation=adaptation)
     license = base_license if license == "unknown" else license
-    run.save(trainer, record, license, further_files={BASE_TERMS: terms} if terms else {})
+    run.save(trainer, record, license, base_terms=terms)
     if not scores:
         logger.warning("%s", adaptation.summary)
     return scores

@@ -1,19 +1,15 @@
-"""The trained tagger that adapting starts from: its weights, room for new types, and its terms."""
+"""The trained tagger that adapting starts from: its weights, and room for new types."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
-from huggingface_hub import ModelCard
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast
-from transformers.utils import cached_file
 
 from ...bundled import located
 from ...configuration import RobertaForBMESTaggingConfig
 from ...errors import GujiNerError, as_user_error
-from ...hub.card import BASE_TERMS, point_snippet_at
 from ...hub.loading import hide_load_report, require_folder_or_repository
 from ...hub.tokenizer import character_tokenizer
 from ...modeling import RobertaForBMESTagging
@@ -59,24 +55,6 @@ class Start:
         model.load_state_dict(weights)
         return model.eval()
 
-    def license(self) -> str:
-        """As its card gives it."""
-        with as_user_error(f"cannot read the card of {self.name}"):
-            card = self._read("README.md")
-            return (card and ModelCard(card).data.get("license")) or "unknown"
-
-    def terms(self, public_name: str) -> str:
-        """Its card and licences, which give the credit that an adapted model owes too."""
-        card = point_snippet_at(self._read("README.md"), public_name)
-        own_files = (path.name for path in Path(located(self.name)).glob("LICENSE*"))
-        licences = map(self._read, sorted({"LICENSE", BASE_TERMS, *own_files}))
-        return "\n\n".join(filter(None, [card, *licences]))
-
-    def _read(self, file: str) -> str:
-        """Empty if the model has no such file."""
-        found = cached_file(located(self.name), file, _raise_exceptions_for_missing_entries=False)
-        return Path(found).read_text("utf-8", errors="replace") if found else ""
-
 
 def _with_more_types(weights: dict[str, Tensor], own: int, added: int) -> dict[str, Tensor]:
     """The head's weights. A new type starts as the mean of the model's own.
@@ -90,7 +68,8 @@ def _with_more_types(weights: dict[str, Tensor], own: int, added: int) -> dict[s
     for key, values in weights.items():
         if key == "crf.transitions":
             head[key] = torch.stack([values[tags][:, tags] for tags in as_copies]).mean(0)
-        elif key.startswith(("classifier.", "crf.")):
+        elif "classifier." in key or key.startswith("crf."):
             head[key] = torch.stack([values[tags] for tags in as_copies]).mean(0)
-    head["classifier.bias"][len(own_tags) :] -= 2  # or it would tie with a model's only type
+        if key.endswith("classifier.bias"):
+            head[key][len(own_tags) :] -= 2  # or it would tie with a model's only type
     return head

@@ -1,0 +1,193 @@
+"""From a stream of emissions to tags and probabilities, one stretch of text at a time.
+
+A sentence is decoded as one path, after its windows have been joined, so that a window's edge cuts
+no name. A very long one is divided again at a position that is almost surely O. Both parts hold
+that position, fixed to O, and so can be decoded side by side and then forgotten.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import inf
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import pad
+
+from .batching import POOL_SIZE, in_batches, padded
+from .constraints import NameList, tags_of_types
+from .crf import Lattice
+from .crf_spans import SpanProbability, likely_spans, path_log_probabilities
+from .emissions import Stretch
+from .tags import IGNORED, read_runs
+
+if TYPE_CHECKING:
+    from .modeling import RobertaForBMESTagging
+
+_DIVIDE_FROM = 512  # positions of one sentence
+_SEARCHED = 64  # the last positions, among which a place to divide is sought
+_CERTAIN = 0.99  # the probability of O that such a place needs
+_OVERLONG = 2048  # from this length on, O need only be more likely than not
+_LEAST_ALTERNATIVE = 0.05  # the probability from which another reading is listed
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class DecodedPath:
+    """The tags of a stretch, and what is needed for the probability of any part of them."""
+
+    tags: list[str]
+    log_alone: NDArray[np.float32]  # of each tag
+    log_given_previous: NDArray[np.float32]  # of each tag, given the one before it
+    likely_spans: list[SpanProbability]  # empty unless alternatives were asked for
+
+    def probability(self, start: int, end: int) -> float:
+        """The share, among legal paths, of those that have all of the tags `start:end`."""
+        rest = self.log_given_previous[start + 1 : end].sum()
+        return float(np.exp(self.log_alone[start] + rest))
+
+    def alternatives(self, start: int, end: int, label: str) -> list[SpanProbability]:
+        """Other readings of any of these positions, the likeliest first."""
+        overlapping = (s for s in self.likely_spans if s.start < end and start < s.end)
+        others = (s for s in overlapping if (s.start, s.end, s.label) != (start, end, label))
+        return sorted(others, key=lambda span: -span.probability)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """Finds the paths through stretches, under the model's transitions."""
+
+    model: "RobertaForBMESTagging"
+    decoding: str
+    temperature: float
+    forbidden: NameList
+    alternatives: bool
+
+    def stitch(self, windows: Iterable[Stretch]) -> Iterator[Stretch]:
+        """Join the windows of each sentence, and divide a long one where no name can be cut."""
+        held: list[Stretch] = []
+        length = 0
+        for window in windows:
+            held.append(window)
+            length += len(window.characters)
+            if not window.goes_on:
+                yield _joined(held)
+                held, length = [], 0
+            # The papers' two decodings are left exact.
+            elif length >= _DIVIDE_FROM and self.decoding == "constrained":
+                searched = _joined(held[-_SEARCHED:]).emissions[-_SEARCHED:]
+                place, certainty = self._likeliest_outside(searched)
+                if certainty >= (_CERTAIN if length < _OVERLONG else 0.5):
+                    finished, rest = _divided(_joined(held), length - len(searched) + place)
+                    yield finished
+                    held, length = [rest], len(rest.characters)
+
+    def paths(self, stretches: Iterable[Stretch]) -> Iterator[DecodedPath]:
+        """One for each stitched stretch. A position that two share belongs to the first."""
+        return _in_batches(self._paths, stretches)
+
+    def marginals(self, stretches: Iterable[Stretch]) -> Iterator[Tensor]:
+        """For the same positions, the probability (T, K) of each tag among legal paths."""
+        return _in_batches(self._marginals, stretches)
+
+    def _paths(self, batch: list[Stretch]) -> list[DecodedPath]:
+        emissions, mask = _padded(batch)
+        for row, stretch in enumerate(batch):  # O is tag 0
+            if stretch.restarts:
+                emissions[row, 0, 1:] = -inf
+            if stretch.goes_on:
+                emissions[row, len(stretch.characters) - 1, 1:] = -inf
+        lattice, path, tags = self._best_permitted(batch, self._lattice(emissions, mask))
+
+        legal = lattice.legal()
+        alone, given_previous = (x.cpu().numpy() for x in path_log_probabilities(legal, path))
+        likely = likely_spans(legal, _LEAST_ALTERNATIVE) if self.alternatives else [[]] * len(batch)
+        paths = []
+        for row, stretch in enumerate(batch):
+            own = _own_positions(stretch)
+            spans = [
+                span._replace(start=span.start - own.start, end=span.end - own.start)
+                for span in likely[row]
+            ]
+            paths.append(
+                DecodedPath(tags[row][own], alone[row, own], given_previous[row, own], spans)
+            )
+        return paths
+
+    def _marginals(self, batch: list[Stretch]) -> list[Tensor]:
+        marginals = self._lattice(*_padded(batch)).legal().marginals().cpu()
+        return [marginals[row, _own_positions(stretch)] for row, stretch in enumerate(batch)]
+
+    def _best_permitted(
+        self, batch: list[Stretch], lattice: Lattice
+    ) -> tuple[Lattice, Tensor, list[list[str]]]:
+        """The lattice without forbidden names, and its path as tag ids and as tags.
+
+        Where the path reads a forbidden name, its characters lose those types, and we go again.
+        Masking every occurrence beforehand would also destroy the longer names that contain it.
+        """
+        while True:
+            path = lattice.decode(self.decoding)
+            tags = [[lattice.tags[tag] for tag in row if tag != IGNORED] for row in path.tolist()]
+            if not self.forbidden:
+                return lattice, path, tags
+
+            allowed = np.ones(lattice.emissions.shape, dtype=bool)
+            for row, stretch in enumerate(batch):
+                for run in read_runs(tags[row]):
+                    types = self.forbidden.types(stretch.characters[run.start : run.end])
+                    if run.label in types:
+                        others = set(self.model.config.entity_types) - types
+                        allowed[row, run.start : run.end] = tags_of_types(lattice.tags, others)
+            if allowed.all():
+                return lattice, path, tags
+            lattice = lattice.restrict(torch.from_numpy(allowed).to(path.device))
+
+    @torch.no_grad()
+    def _lattice(self, emissions: Tensor, mask: Tensor) -> Lattice:
+        lattice = self.model.lattice(emissions, mask).tempered(self.temperature)
+        return replace(lattice, allowed=emissions > -inf)
+
+    def _likeliest_outside(self, emissions: Tensor) -> tuple[int, float]:
+        """The position in the middle half of `emissions` most likely to be O, and how likely."""
+        # With a blank position at each end, the piece can start or stop inside a name.
+        open_ended = pad(emissions, (0, 0, 1, 1))[None]
+        mask = torch.ones_like(open_ended[:, :, 0], dtype=torch.bool)
+        outside = self._lattice(open_ended, mask).legal().marginals()[0, 1:-1, 0]
+        margin = len(emissions) // 4
+        certainty, place = outside[margin : len(outside) - margin].max(0)
+        return margin + int(place), float(certainty)
+
+
+def _in_batches(
+    run: Callable[[list[Stretch]], list[Result]], stretches: Iterable[Stretch]
+) -> Iterator[Result]:
+    return in_batches(run, stretches, lambda stretch: len(stretch.characters), POOL_SIZE // 4)
+
+
+def _padded(batch: list[Stretch]) -> tuple[Tensor, Tensor]:
+    return padded([stretch.emissions for stretch in batch], 0, batch[0].emissions.device)
+
+
+def _own_positions(stretch: Stretch) -> slice:
+    return slice(1 if stretch.restarts else 0, len(stretch.characters))
+
+
+def _joined(parts: list[Stretch]) -> Stretch:
+    if len(parts) == 1:
+        return parts[0]
+    characters = "".join(part.characters for part in parts)
+    emissions = torch.cat([part.emissions for part in parts])
+    return Stretch(characters, emissions, parts[-1].goes_on, parts[0].restarts)
+
+
+def _divided(stretch: Stretch, shared: int) -> tuple[Stretch, Stretch]:
+    """Two stretches that both hold the position `shared`."""
+    characters, emissions = stretch.characters, stretch.emissions
+    return (
+        stretch._replace(characters=characters[: shared + 1], emissions=emissions[: shared + 1]),
+        Stretch(characters[shared:], emissions[shared:], goes_on=True, restarts=True),
+    )

@@ -1,0 +1,190 @@
+"""The one way from texts to entities: score (emissions.py), decode (decoding.py), read the tags.
+
+The pipeline, the commands, scoring during training and distillation all use a `Tagger`. Every stage
+is a generator, so memory grows with the results and not with the length of a text.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import torch
+
+from .batching import pools
+from .characters import CharacterIds, each_position, visible
+from .constraints import Constraints, NameList, Names
+from .decoding import DecodedPath, Decoder
+from .emissions import EmissionScorer, Progress, Stretch
+from .tags import OUTSIDE, TagRun, read_runs
+
+if TYPE_CHECKING:
+    from .modeling import RobertaForBMESTagging
+
+Entity = dict[str, Any]
+"""A result as transformers' pipelines give it: entity_group, word, start, end and score."""
+
+
+class TaggedText(NamedTuple):
+    """What was found in one text. Offsets count its code points.
+
+    The installed package also gets this from the code that is saved in a model's folder, which may
+    be older, so fields can be added but not changed.
+    """
+
+    entities: list[Entity]
+    broken: list[tuple[int, int, str, dict[int, str]]]  # start, end, type, and each tag by offset
+
+
+@dataclass(frozen=True)
+class _PlacedPath:
+    """A decoded stretch, and where its positions stand in the text."""
+
+    text: str
+    path: DecodedPath
+    offsets: list[tuple[int, int]]
+    positions_before: int
+
+    def bounds(self, first: int, stop: int) -> tuple[int, int]:
+        return self.offsets[first][0], self.offsets[stop - 1][1]
+
+    def describe(self, first: int, stop: int) -> Entity:
+        start, end = self.bounds(first, stop)
+        score = self.path.probability(first, stop)
+        return {"word": self.text[start:end], "start": start, "end": end, "score": score}
+
+
+def check_threshold(threshold: float) -> float:
+    if not 0 <= threshold <= 1:
+        raise ValueError(f"threshold must be from 0 to 1, not {threshold}")
+    return threshold
+
+
+class Tagger:
+    """A model with the options of one tagging, which `BMESTaggingPipeline` describes."""
+
+    def __init__(
+        self,
+        model: "RobertaForBMESTagging",
+        ids: CharacterIds,
+        *,
+        device: torch.device | None = None,
+        stride: int | None = None,
+        batch_size: int | None = None,
+        decoding: str | None = None,
+        entity_types: Iterable[str] | None = None,
+        names: Names | NameList | None = None,
+        force_names: Names | NameList | None = None,
+        forbid_names: Names | NameList | None = None,
+        ignore_labels: Iterable[str] = (OUTSIDE,),
+        threshold: float = 0.0,
+        alternatives: bool = False,
+    ) -> None:
+        constraints = Constraints(model, ids, entity_types, names, force_names, forbid_names)
+        decoding = decoding or model.config.decoding
+        if constraints.has_names and decoding != "constrained":
+            raise ValueError(f"with name lists, decoding must be constrained, not {decoding}")
+        self.scorer = EmissionScorer(
+            model, ids, constraints, stride, batch_size, device or model.device
+        )
+        self.decoder = Decoder(
+            model, decoding, model.config.score_temperature, constraints.forbidden, alternatives
+        )
+        self.ignored = frozenset(ignore_labels)
+        self.threshold = check_threshold(threshold)
+
+    def tag(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[TaggedText]:
+        """The entities of each text, and the runs of tags that form none."""
+        for paths in self._paths_by_text(texts, progress):
+            entities: list[Entity] = []
+            broken = []
+            if OUTSIDE not in self.ignored:
+                paths = list(paths)
+                entities += _outside_groups(paths)
+            for placed in paths:
+                for run in read_runs(placed.path.tags):
+                    if run.label in self.ignored:
+                        continue
+                    if run.whole:
+                        entities.append(self._entity(placed, run))
+                    else:
+                        broken.append(_broken_run(placed, run))
+            entities.sort(key=itemgetter("start"))
+            yield TaggedText(self._above_threshold(entities), broken)
+
+    def tag_characters(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
+        """The tag of each character of each text. `index` counts positions from [CLS]."""
+        for paths in self._paths_by_text(texts):
+            yield self._above_threshold(
+                {"entity": tag, "index": placed.positions_before + at + 1}
+                | placed.describe(at, at + 1)
+                for placed in paths
+                for at, tag in enumerate(placed.path.tags)
+                if tag not in self.ignored and tag[2:] not in self.ignored
+            )
+
+    def stretches(
+        self, texts: Iterable[str], progress: Progress | None = None
+    ) -> Iterator[Stretch]:
+        """The emissions of `visible` texts, ready for the decoder."""
+        return self.decoder.stitch(self.scorer.score(texts, progress))
+
+    def _paths_by_text(
+        self, texts: Iterable[str], progress: Progress | None = None
+    ) -> Iterator[Iterable[_PlacedPath]]:
+        """Texts share batches, so read one's paths to their end before asking for the next's."""
+        for pool in pools(texts, len):
+            characters = [visible(text) for text in pool]
+            paths = self.decoder.paths(self.stretches(characters, progress))
+            for text, its_characters in zip(pool, characters, strict=True):
+                yield _take_paths(paths, text, len(its_characters))
+
+    def _entity(self, placed: _PlacedPath, run: TagRun) -> Entity:
+        entity = {"entity_group": run.label} | placed.describe(run.start, run.end)
+        if self.decoder.alternatives:
+            entity["alternatives"] = [
+                {"entity_group": other.label}
+                | placed.describe(other.start, other.end)
+                | {"score": other.probability}
+                for other in placed.path.alternatives(run.start, run.end, run.label)
+            ]
+        return entity
+
+    def _above_threshold(self, results: Iterable[Entity]) -> list[Entity]:
+        return [result for result in results if result["score"] >= self.threshold]
+
+
+def _take_paths(paths: Iterator[DecodedPath], text: str, positions: int) -> Iterator[_PlacedPath]:
+    offsets = each_position(text)
+    done = 0
+    while done < positions:
+        path = next(paths)
+        yield _PlacedPath(text, path, list(islice(offsets, len(path.tags))), done)
+        done += len(path.tags)
+
+
+def _broken_run(placed: _PlacedPath, run: TagRun) -> tuple[int, int, str, dict[int, str]]:
+    tags = {placed.offsets[at][0]: placed.path.tags[at] for at in range(run.start, run.end)}
+    return *placed.bounds(run.start, run.end), run.label, tags
+
+
+def _outside_groups(paths: list[_PlacedPath]) -> list[Entity]:
+    """Each run of O as one result, even where it goes on from one stretch into the next."""
+    groups: list[Entity] = []
+    previous_tag = None
+    for placed in paths:
+        first = 0
+        for tag, repeats in groupby(placed.path.tags):
+            stop = first + len(list(repeats))
+            if tag == OUTSIDE:
+                group = {"entity_group": OUTSIDE} | placed.describe(first, stop)
+                if previous_tag == OUTSIDE:
+                    groups[-1]["end"] = group["end"]
+                    groups[-1]["score"] *= group["score"]
+                else:
+                    groups.append(group)
+            first, previous_tag = stop, tag
+    for group in groups:
+        group["word"] = paths[0].text[group["start"] : group["end"]]
+    return groups
