@@ -30,4 +30,3 @@ on B schedulers
 on A ablation --fast-crf --no-bilstm
 study ablation --no-bilstm --dataset hybrid --drop-types NB NO NG \
   --train "$data/A_train.txt" "$data/B_train.txt" --dev "$data/B_dev.txt"
-on C ablation
