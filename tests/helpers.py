@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from dataclasses import replace
@@ -146,3 +147,17 @@ def with_companion(backbone, tokenizer, trained):
     model = RobertaForBMESTagging.from_encoder_pretrained(backbone, small.config.entity_types)
     add_companion(model, tokenizer, small, character_tokenizer(trained))
     return model.eval()
+
+
+def in_two_processes(*arguments, status=0):
+    """`accelerate launch`, on this machine's CPU."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    return python(
+        *("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
+        *("--main_process_ip", "127.0.0.1", "--main_process_port", port),
+        *arguments,
+        status=status,
+        env={"CUDA_VISIBLE_DEVICES": ""},
+    )

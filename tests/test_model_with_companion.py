@@ -1,10 +1,21 @@
 """A model with a companion, through every route that a model can take."""
 
 import json
+import os
 
 import pytest
 import torch
-from helpers import RECORDS, SAMPLE, WITHOUT_PACKAGE, python, triples, with_companion
+from helpers import (
+    RECORDS,
+    ROOT,
+    SAMPLE,
+    WITHOUT_PACKAGE,
+    flags,
+    in_two_processes,
+    python,
+    triples,
+    with_companion,
+)
 from safetensors.torch import load_file
 from transformers import pipeline
 
@@ -103,13 +114,18 @@ def test_it_tags_alike_however_it_is_loaded(folder, options):
     assert triples(guji_ner.load(folder, **options)(TEXTS[0])) == expected
 
 
-def test_it_runs_without_the_package(with_bundled):
+@pytest.mark.parametrize("old_transformers", [False, True])
+def test_it_runs_without_the_package(with_bundled, old_transformers):
+    folder = os.environ.get("GUJI_NER_TRANSFORMERS_4")
+    if old_transformers and not folder:
+        pytest.skip("`make test` installs transformers 4.57 for this")
+    env = {"PYTHONPATH": str(ROOT / folder)} if old_transformers else {}
     script = WITHOUT_PACKAGE + (
         "import json, transformers\n"
         "ner = transformers.pipeline('ner', sys.argv[1], trust_remote_code=True, device='cpu')\n"
         "print(json.dumps(ner('元豐三年，蘇軾謫黃州。')))"
     )
-    found = json.loads(python("-c", script, with_bundled).stdout)
+    found = json.loads(python("-c", script, with_bundled, env=env).stdout)
     assert triples(found) == [(0, 4, "T"), (5, 7, "NR"), (8, 10, "NS")]
 
 
@@ -122,13 +138,16 @@ def test_it_starts_as_the_bundled_model_even_on_characters_that_the_backbone_lac
     )
 
 
-def test_the_bundled_models_terms_go_with_its_weights(with_bundled, trained, tmp_path):
+def test_the_bundled_models_terms_go_with_its_weights(with_bundled, backbone, tmp_path):
     guji_ner.train(SAMPLE, tmp_path, backbone="bundled", **ONE_STEP)
     for folder in with_bundled, tmp_path:
         assert "CC BY-SA 4.0" in (folder / "LICENSE-base-model.md").read_text("utf-8")
         assert "(LICENSE-base-model.md)" in (folder / "README.md").read_text("utf-8")
     assert "companion" in (with_bundled / "README.md").read_text("utf-8")
-    assert "LICENSE-base-model.md" not in (trained / "README.md").read_text("utf-8")
+
+    guji_ner.train(SAMPLE, tmp_path, backbone=backbone, overwrite=True, **ONE_STEP)
+    assert "LICENSE-base-model.md" not in (tmp_path / "README.md").read_text("utf-8")
+    assert not (tmp_path / "LICENSE-base-model.md").exists()
 
 
 def test_a_backbone_keeps_its_own_companion_which_learns_at_its_own_rate(folder, tmp_path):
@@ -142,6 +161,18 @@ def test_a_backbone_keeps_its_own_companion_which_learns_at_its_own_rate(folder,
         "companion.classifier.weight": 4e-3,
     }.items():
         assert (after[key] - before[key]).abs().max().item() == pytest.approx(rate, rel=0.05)
+
+
+def test_two_processes_train_it_as_one_does(cli, folder, tmp_path):
+    settings = {**ONE_STEP, "max_steps": 2, "optim": "sgd", "learning_rate": 1e-3, "dropout": 0}
+    options = "--train", SAMPLE, "--backbone", folder, "--companion", "--use_cpu", *flags(settings)
+    one, two = tmp_path / "one", tmp_path / "two"
+    cli("train", *options, "--per_device_train_batch_size=4", "--output", one)
+    in_two_processes(
+        ROOT / "train.py", *options, "--per_device_train_batch_size=2", "--output", two
+    )
+    weights = (load_file(each / "model.safetensors") for each in (one, two))
+    torch.testing.assert_close(*weights, atol=1e-5, rtol=0)
 
 
 def test_it_can_be_left_behind(folder, tmp_path):

@@ -54,18 +54,17 @@ def run(options: Namespace) -> None:
     from ..hub.card import student_beside_teacher
     from ..training.folder import RunFolder
 
-    refuse_inputs(
-        [options.output], [Path(name) for name in (options.teacher, options.backbone) if name]
-    )
+    models = filter(None, (options.teacher, options.backbone))
+    refuse_inputs([options.output], list(map(Path, models)))
     typed = overrides(options)
     if "resume_from_checkpoint" in typed:
         raise GujiNerError("leave out --resume_from_checkpoint: the same command resumes by itself")
     types = type_map(options)
-    size = {name: vars(options)[name] for name in ("layers", "width")}
-    size = {name: value for name, value in size.items() if value is not None}
+    given = {"layers": options.layers, "width": options.width}
+    size = {name: value for name, value in given.items() if value is not None}
     if options.backbone and "width" in size:
         raise GujiNerError("--width cannot be used with --backbone, which has a width of its own")
-    if options.backbone and size:
+    if options.backbone and "layers" in size:
         typed["encoder_layers"] = options.layers
     student = options.backbone or StudentSize(**size)
     folder = RunFolder(options.output, options.overwrite)

@@ -110,6 +110,8 @@ class TrainingRun:
                 (staging / "training.json").write_text(as_json + "\n", "utf-8")
                 if base_terms:
                     (staging / BASE_TERMS).write_text(base_terms, "utf-8")
+            if not base_terms:  # the model that this one replaces may have had some
+                (self.folder.path / BASE_TERMS).unlink(missing_ok=True)
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
 

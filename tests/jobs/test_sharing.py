@@ -1,10 +1,9 @@
 """Tagging a folder in several processes, and after a kill."""
 
 import signal
-import socket
 
 import pytest
-from helpers import RECORDS, python, write
+from helpers import RECORDS, in_two_processes, python, write
 
 # Killed for good as the Nth of its output files is about to get its name.
 KILLED = """
@@ -41,16 +40,7 @@ def tagged_files(output):
 
 
 def launch(*arguments, status=0):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    return python(
-        *("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
-        *("--main_process_ip", "127.0.0.1", "--main_process_port", port, "-m", "guji_ner"),
-        *arguments,
-        status=status,
-        env={"CUDA_VISIBLE_DEVICES": ""},
-    )
+    return in_two_processes("-m", "guji_ner", *arguments, status=status)
 
 
 @pytest.mark.parametrize(("name", "status"), [("each", 1), ("index.csv", 0)])

@@ -1,12 +1,21 @@
 import json
 import shutil
 import signal
-import socket
 
 import pytest
 import torch
 from datasets import Dataset
-from helpers import LEARN_BY_HEART, RECORDS, ROOT, SAMPLE, columns, flags, python, write
+from helpers import (
+    LEARN_BY_HEART,
+    RECORDS,
+    ROOT,
+    SAMPLE,
+    columns,
+    flags,
+    in_two_processes,
+    python,
+    write,
+)
 from safetensors.torch import load_file
 
 from guji_ner import GujiNerError, RobertaForBMESTagging, train
@@ -174,12 +183,8 @@ def test_accumulation_equals_one_large_batch(cli, uneven, tmp_path):
 
 def test_two_processes_equal_one_large_batch(uneven, tmp_path):
     one, arguments = uneven
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    run = python(
-        *("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
-        *("--main_process_ip", "127.0.0.1", "--main_process_port", port, ROOT / "train.py"),
+    run = in_two_processes(
+        ROOT / "train.py",
         *flags(
             {"per_device_train_batch_size": 2, "gradient_accumulation_steps": 2, "use_cpu": True}
         ),
