@@ -126,6 +126,8 @@ def apply_recipe(
             and width <= case.get("width_at_most", width)
         ):
             chosen |= case["settings"]
+    if "metric_for_best_model" in overrides:  # whoever names one wants an epoch chosen by it
+        chosen["load_best_model_at_end"] = True
     return split_settings({**chosen, **overrides})
 
 

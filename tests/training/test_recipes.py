@@ -80,3 +80,17 @@ def test_a_recipe_trains_and_says_what_gamma_chose(cli, backbone, tmp_path):
     config = json.loads((tmp_path / "config.json").read_text())
     assert (config["use_crf"], config["decoding"]) == (True, "greedy")
     assert config["entity_types"] == ["LOC", "NR"]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "backbone", "keeps_best"),
+    [
+        ({}, {"width": 768}, False),
+        ({"metric_for_best_model": "recall"}, {"width": 768}, True),
+        ({}, {"width": 256, "layers": 4}, True),
+        ({}, {"width": 256, "layers": 4, "is_tagger": True}, False),
+    ],
+)
+def test_which_epoch_the_default_recipe_keeps(overrides, backbone, keeps_best):
+    _, arguments = apply_recipe("default", overrides, ["NR"], **backbone)
+    assert arguments["load_best_model_at_end"] == keeps_best
