@@ -100,10 +100,11 @@ def report() -> str:
         runs[row["name"]].append(row)
 
     def gain(rows: Sequence[Row]) -> str:
-        if not (other := runs.get(rows[0]["against"])):
+        sets = by_set(rows).keys()
+        other = [row for row in runs.get(rows[0]["against"], ()) if row["dataset"] in sets]
+        if by_set(other).keys() != sets:
             return ""
-        before = estimate([row for row in other if row["dataset"] in by_set(rows)])
-        return with_interval(estimate(rows).minus(before), "+")
+        return with_interval(estimate(rows).minus(estimate(other)), "+")
 
     def line(name: str, rows: Sequence[Row]) -> list[str]:
         bare, error = (
