@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import GujiNerError, as_user_error
@@ -81,6 +82,9 @@ def _meet() -> "PartialState":
     from accelerate import PartialState
 
     with as_user_error("WORLD_SIZE asks for several processes, but they cannot meet"):
+        # Imported later, as transformers would, this keeps the process group as a default argument.
+        # The group's threads then outlive its destruction, and can abort the process as it exits.
+        import_module("torch.distributed.nn.functional")
         # One process can finish its share days before another.
         state = PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=20))
     atexit.register(state.destroy_process_group)

@@ -20,6 +20,15 @@ pathlib.Path.replace = replace
 main(sys.argv[2:])
 """
 
+# Exit handlers run last first, so this one runs after the command's own.
+REPORTING_ITS_GROUP = """
+import atexit, sys, torch, weakref
+from guji_ner.cli.main import main
+atexit.register(lambda: sys.stdout.write("kept\\n" if group() else "freed\\n"))
+main(sys.argv[1:])
+group = weakref.ref(torch.distributed.group.WORLD)
+"""
+
 
 @pytest.fixture
 def books(tmp_path):
@@ -52,6 +61,13 @@ def test_two_processes_write_what_one_does(cli, trained, books, tmp_path, name, 
     shared = launch(*command, tmp_path / "two" / name, status=status)
     assert contents(tmp_path / "two") == contents(tmp_path / "one") != {}
     assert shared.stderr.count(f"{books}/shelf") == 5
+
+
+def test_the_process_group_is_gone_before_python_shuts_down(trained, books, tmp_path):
+    """Its threads, if still at work by then, abort a process that has succeeded."""
+    script = write(tmp_path / "script.py", REPORTING_ITS_GROUP)
+    run = in_two_processes(script, "tag", books, "--model", trained, "--output", tmp_path / "out")
+    assert run.stdout.split() == ["freed", "freed"]
 
 
 def test_a_killed_run_resumes(cli, trained, books, tmp_path):
