@@ -13,7 +13,7 @@ from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..formats import read_file, require_text
 from ..formats.folders import find_files
-from ..training.backbone import describe_backbone
+from ..training.backbone import Backbone, describe_backbone
 from ..training.data import cut_by_rule, hold_out, read_corpora, source_names
 from ..training.plan import Plan, data_seed
 from ..training.settings import apply_recipe, split_settings
@@ -82,7 +82,8 @@ def make_plan(
     config = teacher.model.config
     types = config.entity_types
     rule = {"sentence_ends": config.sentence_ends, "closing_marks": config.closing_marks}
-    recipe = RECIPE | (_for_backbone(backbone, overrides) if backbone else {})
+    start = describe_backbone(backbone or name)
+    recipe = RECIPE | (_for_backbone(start, overrides) if backbone else {})
     settings, arguments = split_settings(recipe | rule | dict(overrides))
     long_pieces = replace(settings, window=max(_TEACHER_READS, settings.window))
     raw, _ = cut_by_rule(corpora.raw, long_pieces, context=True)
@@ -100,16 +101,14 @@ def make_plan(
 
     windows, context = cut_by_rule([*raw, *gold], settings, settings.context)
     settings = replace(settings, context=context)
-    plan = Plan(
-        backbone or name, "distill", settings, arguments, type_map, types, windows, dev, dev_name
-    )
+    data = type_map, types, windows, dev, dev_name
+    plan = Plan(backbone or name, "distill", settings, arguments, *data, start.is_tagger)
     return plan, [*raw, *gold]
 
 
-def _for_backbone(backbone: str, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    layers, width, its_types = describe_backbone(backbone)
+def _for_backbone(backbone: Backbone, overrides: Mapping[str, Any]) -> dict[str, Any]:
     settings, arguments = apply_recipe(
-        "default", overrides, [], True, layers, width, bool(its_types)
+        "default", overrides, [], True, backbone.layers, backbone.width, backbone.is_tagger
     )
     fine_tuning = asdict(settings) | arguments
     return {name: fine_tuning[name] for name in _FROM_FINE_TUNING} | {"num_train_epochs": 1}

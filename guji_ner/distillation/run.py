@@ -10,14 +10,13 @@ from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
-from ..errors import GujiNerError
 from ..evaluation.scores import running_text, score
 from ..hub.card import TrainingRecord
 from ..hub.loading import load_pipeline
+from ..hub.terms import public_name
 from ..modeling import RobertaForBMESTagging
 from ..system.processes import require_one
 from ..training.folder import RunFolder
-from ..training.plan import Plan
 from ..training.run import TrainingRun, describe_data
 from ..training.starting_model import starting_model
 from .plan import Corpora, make_plan
@@ -47,7 +46,7 @@ def distill(
     if isinstance(student, str):
         run = TrainingRun(plan, folder, teacher=teacher.fingerprint)
         model, tokenizer, terms = starting_model(plan)
-        _check_window(plan, model)
+        plan = plan.within(model.config)
     else:
         run = TrainingRun(plan, folder, **asdict(student), teacher=teacher.fingerprint)
         model, tokenizer = new_student(teacher, student, plan.settings, running_text(plan.windows))
@@ -74,18 +73,12 @@ def distill(
     record = run.record(trainer, best_epoch, data)
     described = _describe(teacher, plan.dev if corpora.dev else [])
     if backbone:  # otherwise the record has the teacher as its backbone
-        described["name"] = replace(plan, backbone=name).backbone_name()
+        described["name"] = public_name(name)
     record = replace(record, teacher=described, settings=record.settings | _size(model))
     halved = {k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()}
     run.save(trainer, record, license, halved, terms)
     shutil.rmtree(own_cache, ignore_errors=True)
     return record
-
-
-def _check_window(plan: Plan, student: RobertaForBMESTagging) -> None:
-    most = student.config.max_window
-    if plan.settings.window > most:
-        raise GujiNerError(f"{plan.backbone} reads {most} characters at most: give --window {most}")
 
 
 def _describe(teacher: Teacher, gold: list[Document]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from ..errors import GujiNerError
 from ..hub.card import rewrite_card_for_export
 from ..hub.loading import load_pipeline
 from ..hub.saving import saving_into
+from ..hub.terms import license_files
 from ..hub.tokenizer import save_tokenizer
 from ..modeling import RobertaForBMESTagging
 from ..onnx_encoder import GRAPH
@@ -81,8 +82,7 @@ def _write_int8_graph(ner: BMESTaggingPipeline, path: Path) -> None:
 
 def _copy_documents(name: str, folder: Path) -> None:
     """The card, the record of training and the licences, from a folder or from the Hub."""
-    licences = (path.name for path in Path(name).glob("LICENSE*"))
-    for file in {"training.json", "README.md", "LICENSE", *licences}:
+    for file in ("training.json", "README.md", *license_files(name)):
         found = cached_file(name, file, _raise_exceptions_for_missing_entries=False)
         if found:
             shutil.copyfile(found, folder / file)

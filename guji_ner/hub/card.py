@@ -12,10 +12,10 @@ from ..configuration import RobertaForBMESTaggingConfig
 from ..evaluation.report import escape, percent, score_report, table
 from ..evaluation.scores import METRICS, Scores
 from ..pipeline_registration import TASK
+from ..system.outputs import BASE_TERMS
 
 # Never taken from the corpus, whose licence may forbid publishing it.
 EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
-BASE_TERMS = "LICENSE-base-model.md"  # so named that it is uploaded and exported with the model
 _SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
 
 

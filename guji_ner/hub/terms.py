@@ -5,9 +5,10 @@ from pathlib import Path
 from huggingface_hub import ModelCard
 from transformers.utils import cached_file
 
-from ..bundled import located
+from .. import bundled
 from ..errors import as_user_error
-from .card import BASE_TERMS, point_snippet_at
+from ..system.outputs import BASE_TERMS
+from .card import point_snippet_at
 
 
 def license_of(model: str) -> str:
@@ -17,15 +18,28 @@ def license_of(model: str) -> str:
         return (card and ModelCard(card).data.get("license")) or "unknown"
 
 
-def terms_of(model: str, public_name: str) -> str:
+def terms_of(model: str) -> str:
     """Its card and licences, as one text. Empty if it has none."""
-    card = point_snippet_at(_read(model, "README.md"), public_name)
-    own_files = (path.name for path in Path(located(model)).glob("LICENSE*"))
-    licences = (_read(model, file) for file in sorted({"LICENSE", BASE_TERMS, *own_files}))
+    card = point_snippet_at(_read(model, "README.md"), public_name(model))
+    licences = (_read(model, file) for file in license_files(model))
     return "\n\n".join(filter(None, [card, *licences]))
+
+
+def license_files(model: str) -> list[str]:
+    """The names that its licences may have. Of a model on the Hub, only the usual ones."""
+    own_files = (path.name for path in Path(bundled.located(model)).glob("LICENSE*"))
+    return sorted({"LICENSE", BASE_TERMS, *own_files})
+
+
+def public_name(model: str) -> str:
+    """Fit to publish: a folder is given without its path."""
+    path = Path(model)
+    if path == bundled.FOLDER:
+        return bundled.NAME
+    return path.resolve().name if path.is_dir() else model
 
 
 def _read(model: str, file: str) -> str:
     """Empty if the model has no such file."""
-    found = cached_file(located(model), file, _raise_exceptions_for_missing_entries=False)
+    found = cached_file(bundled.located(model), file, _raise_exceptions_for_missing_entries=False)
     return Path(found).read_text("utf-8", errors="replace") if found else ""

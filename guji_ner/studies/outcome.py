@@ -38,6 +38,8 @@ class Outcome:
             return None
         if not all(key_of(score, "by_sentence") in row for c in cells for row in self.rows[c]):
             return None
+        if score == "strict":
+            return mean([self.f1[cell] for cell in cells])
         return mean([bootstrap(self.rows[cell], score) for cell in cells])
 
     def f1_by_seed(self, cells: Sequence[Cell], score: str = "strict") -> dict[int, float]:

@@ -20,11 +20,11 @@ from ..documents.tagging import tag_documents
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.report import percent
-from ..evaluation.scores import METRICS, score
+from ..evaluation.scores import METRICS, figures, score
 from ..formats.conll import with_inside
 from ..hub.loading import load_pipeline
+from ..hub.terms import public_name
 from ..system.processes import require_one
-from ..training.backbone import describe_backbone
 from ..training.data import cut
 from ..training.fine_tuning import fit
 from ..training.folder import RunFolder
@@ -53,7 +53,7 @@ def run_study(
     """Append a row to the results for each seed and cell that has none for this `dataset`."""
     _check_plan(plan)
     # A trained head would favour the cells that can take it over, those without a BiLSTM.
-    plan = replace(plan, keeps_head=not describe_backbone(plan.backbone).entity_types)
+    plan = replace(plan, keeps_head=not plan.backbone_is_tagger)
     rule = plan.settings.sentence_ends, plan.settings.closing_marks
     dev = [sentence for document in plan.dev for sentence in cut(document, *rule)]
     setup = _setup(grid, plan, dev)
@@ -133,7 +133,7 @@ def _setup(grid: Grid, plan: Plan, dev: Sequence[Document]) -> dict[str, Any]:
     varied = {*settings_of(grid.levels(grid.cells[0])), "seed", "load_best_model_at_end"}
     head, reason = plan.choose_head()
     return {
-        "backbone": plan.backbone_name(),
+        "backbone": public_name(plan.backbone),
         **{name: value for name, value in plan.described().items() if name not in varied},
         **({} if plan.keeps_head else {"new_head": True}),
         "train": digest(plan.windows),
@@ -152,10 +152,12 @@ def measure(
 ) -> Row:
     """One cell's figures. The documents are the same sentences, three times."""
     scores = analyse(gold, predicted, training)
-    lenient = _counts([_lenient(replace(s, broken=())) for s in gold], map(_lenient, predicted))
+    wanted, found = [_lenient(replace(s, broken=())) for s in gold], list(map(_lenient, predicted))
+    lenient = _counts(wanted, found)
+    totals = sum(lenient["correct"]), sum(map(len, found)), sum(map(len, wanted))
     return {
         **{name: scores[name] for name in METRICS},
-        "lenient_f1": 2 * sum(lenient["correct"]) / max(sum(lenient["both"]), 1),
+        "lenient_f1": figures(*totals)["f1"],
         "constrained_f1": score(gold, constrained)["f1"],
         "ill_formed_sentences": sum(bool(s.broken) for s in predicted) / len(predicted),
         **{name: scores[name] for name in ("seen", "unseen", "errors", "confusion")},

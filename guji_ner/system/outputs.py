@@ -13,6 +13,7 @@ from typing import BinaryIO, TextIO, cast
 
 from ..errors import GujiNerError
 
+BASE_TERMS = "LICENSE-base-model.md"  # so named that it is uploaded with the model
 _STAGING = ".staging"
 
 
@@ -109,6 +110,7 @@ def replacing_model(folder: Path) -> Iterator[Path]:
         _keep_mode(folder / file.name, file)
     # Without config.json nothing loads, so old and new files are never read together.
     (folder / "config.json").unlink(missing_ok=True)
+    (folder / BASE_TERMS).unlink(missing_ok=True)  # the new model may have none
     for file in sorted(staging.iterdir(), key=lambda file: file.name == "config.json"):
         file.replace(folder / file.name)
     staging.rmdir()

@@ -16,6 +16,10 @@ class Backbone(NamedTuple):
     width: float = math.inf
     entity_types: tuple[str, ...] = ()
 
+    @property
+    def is_tagger(self) -> bool:
+        return bool(self.entity_types)
+
 
 def describe_backbone(name: str) -> Backbone:
     """One that cannot be read is described as large. Loading it then fails, and says why."""

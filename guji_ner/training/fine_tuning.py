@@ -16,7 +16,7 @@ from ..evaluation.scores import Scores
 from ..system.outputs import refuse_inputs
 from ..tags import OUTSIDE
 from .adapting.run import adapt as adapt_model
-from .data import Corpus, cut_by_rule, read_corpora
+from .data import Corpus, read_corpora
 from .examples import Examples
 from .folder import RunFolder
 from .plan import Plan, make_plan
@@ -99,8 +99,7 @@ def fit(
     run = TrainingRun(plan, folder)
 
     model, tokenizer, terms = starting_model(plan)
-    if model.config.window < settings.window:  # the encoder takes less than was asked for
-        plan = replace(plan, windows=cut_by_rule(plan.windows, model.config, settings.context)[0])
+    plan = plan.within(model.config)
     ids = CharacterIds(tokenizer)
     data = describe_data(plan, ids)
     examples = Examples(plan.windows, ids, model.config, settings.drop_punctuation)

@@ -5,10 +5,10 @@ import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from ..characters import visible
+from ..configuration import RobertaForBMESTaggingConfig
 from ..documents.decisions import has_decisions
 from ..documents.document import Document, entity_types
 from ..documents.marking import Declared, declare, marked_types
@@ -39,12 +39,14 @@ class Plan:
     windows: list[Document]
     dev: list[Document]
     dev_name: str
-    keeps_head: bool = True  # of a backbone that is a trained tagger
+    backbone_is_tagger: bool
+    keeps_head: bool = True  # of such a backbone
 
-    def backbone_name(self) -> str:
-        """Fit to publish: a folder is given without its path."""
-        path = Path(self.backbone)
-        return path.resolve().name if path.is_dir() else self.backbone
+    def within(self, config: RobertaForBMESTaggingConfig) -> "Plan":
+        """With its windows cut again, if the encoder takes less than was asked for."""
+        if config.window >= self.settings.window:
+            return self
+        return replace(self, windows=cut_by_rule(self.windows, config, self.settings.context)[0])
 
     def described(self) -> dict[str, Any]:
         """The settings that decide what is learnt, as JSON values."""
@@ -100,7 +102,7 @@ def make_plan(
         logger.info("the corpus has separate sentences, so the model will read one at a time")
     start = describe_backbone(backbone)
     settings, arguments = apply_recipe(
-        recipe, overrides, types, context, start.layers, start.width, bool(start.entity_types)
+        recipe, overrides, types, context, start.layers, start.width, start.is_tagger
     )
     settings = replace(settings, context=context)
     _point_to_adapting(backbone, start.entity_types, types, documents)
@@ -110,9 +112,8 @@ def make_plan(
         windows, dev_documents = hold_out(windows, settings.dev_fraction, data_seed(arguments))
         unit = "windows" if context else "sentences"
         dev_name = f"{len(dev_documents)} {unit} held out of the training data"
-    return Plan(
-        backbone, recipe, settings, arguments, type_map, types, windows, dev_documents, dev_name
-    )
+    data = type_map, types, windows, dev_documents, dev_name
+    return Plan(backbone, recipe, settings, arguments, *data, start.is_tagger)
 
 
 def data_seed(arguments: Mapping[str, Any]) -> int:

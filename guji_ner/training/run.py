@@ -16,9 +16,11 @@ from .. import __version__
 from ..bundled import located
 from ..characters import CharacterIds, visible
 from ..evaluation.scores import running_text
-from ..hub.card import BASE_TERMS, TrainingRecord, build_card
+from ..hub.card import TrainingRecord, build_card
 from ..hub.saving import saving_into
+from ..hub.terms import public_name
 from ..hub.tokenizer import save_tokenizer
+from ..system.outputs import BASE_TERMS
 from ..windows import sentences
 from .arguments import keeps_checkpoints, training_arguments
 from .calibration import fit_temperature
@@ -70,7 +72,7 @@ class TrainingRun:
             raise FloatingPointError("the model's weights are not finite: its training diverged")
         libraries = {name: version(name) for name in ("torch", "transformers")}
         return TrainingRecord(
-            backbone=plan.backbone_name(),
+            backbone=public_name(plan.backbone),
             backbone_is_local=Path(located(plan.backbone)).is_dir(),
             data=data,
             settings=self._settings | {"fp16": arguments.fp16, "bf16": arguments.bf16},
@@ -110,8 +112,6 @@ class TrainingRun:
                 (staging / "training.json").write_text(as_json + "\n", "utf-8")
                 if base_terms:
                     (staging / BASE_TERMS).write_text(base_terms, "utf-8")
-            if not base_terms:  # the model that this one replaces may have had some
-                (self.folder.path / BASE_TERMS).unlink(missing_ok=True)
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
 

@@ -15,7 +15,6 @@ from ..hub.loading import hide_load_report, require_folder_or_repository
 from ..hub.terms import terms_of
 from ..hub.tokenizer import character_tokenizer
 from ..modeling import RobertaForBMESTagging
-from .backbone import describe_backbone
 from .plan import Plan
 from .vocabulary import fit_vocabulary
 
@@ -31,8 +30,7 @@ class StartingModel(NamedTuple):
 def starting_model(plan: Plan) -> StartingModel:
     """A backbone that has a companion keeps it, if the settings ask for one."""
     model, tokenizer = _new_model(plan)
-    is_tagger = describe_backbone(plan.backbone).entity_types
-    terms = terms_of(plan.backbone, plan.backbone_name()) if is_tagger else ""
+    terms = terms_of(plan.backbone) if plan.backbone_is_tagger else ""
     if not plan.settings.companion:
         model.companion = model.config.companion = None
     needs_companion = plan.settings.companion and model.companion is None
@@ -51,8 +49,9 @@ def starting_model(plan: Plan) -> StartingModel:
 def _bundled_alone(plan: Plan) -> StartingModel:
     """As `--backbone bundled` would start."""
     alone = replace(plan.settings, companion=False, bilstm=False, encoder_layers=None, dropout=0.0)
-    small = starting_model(replace(plan, backbone=str(bundled.FOLDER), settings=alone))
-    return small._replace(terms=terms_of(str(bundled.FOLDER), bundled.NAME))
+    return starting_model(
+        replace(plan, backbone=str(bundled.FOLDER), backbone_is_tagger=True, settings=alone)
+    )
 
 
 def _new_model(plan: Plan) -> tuple[RobertaForBMESTagging, PreTrainedTokenizerFast]:

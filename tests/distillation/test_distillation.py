@@ -86,9 +86,9 @@ def test_a_backbone_can_be_the_student(cli, trained, roberta_backbone, raw, tmp_
 
 def test_a_student_starts_from_its_backbone_and_never_replaces_it(cli, trained, raw, tmp_path):
     command = "distill", "bundled", "--raw", raw, "--backbone", trained, "--max_steps=1"
-    assert "give --window 64" in cli(*command, "--output", tmp_path, status=1).err
     assert "is an input" in cli(*command, "--output", trained, "--overwrite", status=1).err
-    cli(*command, "--window=64", "--learning_rate=0", "--dev-fraction=0", "--output", tmp_path)
+    cli(*command, "--learning_rate=0", "--dev-fraction=0", "--output", tmp_path)
+    assert RobertaForBMESTagging.from_pretrained(tmp_path).config.window == 64  # all that it takes
     key = "encoder.encoder.layer.1.output.dense.weight"
     assert torch.equal(weights(tmp_path)[key], weights(trained)[key].half())
 

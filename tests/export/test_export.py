@@ -2,10 +2,12 @@ import copy
 import json
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 import torch
-from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, python, triples
+from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, cache_as_revision, python, triples, write
+from huggingface_hub.constants import HF_HUB_CACHE
 from transformers import pipeline
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
@@ -58,6 +60,17 @@ def test_its_card_and_files_are_fit_to_publish(exported):
     assert "quantised to int8" in card
     assert f'model="{exported}"' in card
     assert "model-index" not in card  # those scores are not this copy's
+
+
+def test_the_base_models_terms_are_those_of_the_model_exported(trained, cli, tmp_path):
+    source = shutil.copytree(trained, tmp_path / "source")
+    write(source / "LICENSE-base-model.md", "Share alike.")
+    cache_as_revision(source, Path(HF_HUB_CACHE), "someone/with-terms", "main", "a" * 40)
+    terms = tmp_path / "onnx" / "LICENSE-base-model.md"
+    cli("export", "someone/with-terms", "--output", terms.parent)
+    assert terms.read_text("utf-8") == "Share alike."
+    cli("export", trained, "--output", terms.parent, "--overwrite")
+    assert not terms.exists()
 
 
 def test_fp32_equals_torch_with_roberta_a_bilstm_and_folding(roberta_backbone, cli, tmp_path):

@@ -97,7 +97,19 @@ def make_plan(
     settings, arguments = split_settings(chosen)
     types = [*config.entity_types, *added]
     dev_name = ", ".join(source_names(dev))
-    return Plan(name, "adapt", settings, arguments, type_map, types, windows, [], dev_name), dev
+    plan = Plan(
+        name,
+        "adapt",
+        settings,
+        arguments,
+        type_map,
+        types,
+        windows,
+        [],
+        dev_name,
+        backbone_is_tagger=True,
+    )
+    return plan, dev
 
 
 def trial_split(plan: Plan) -> tuple[list[Document], list[Document]] | None:

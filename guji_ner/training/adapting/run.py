@@ -55,7 +55,7 @@ def adapt(
     refuse_unusable(overrides, type_map)
     start = Start.load(name)
     plan, dev = make_plan(name, start.model.config, train, dev, type_map, marked, overrides)
-    base_license, terms = license_of(name), terms_of(name, plan.backbone_name())
+    base_license, terms = license_of(name), terms_of(name)
     run = TrainingRun(plan, folder, verdicts=_verdicts_digest(plan.windows))
     data = describe_data(plan, CharacterIds(start.tokenizer))
     adapter = _Adapter(start, plan)
