@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 NODE_BIN := $(VENV)/node/node_modules/.bin
-PAGE_SCRIPT := guji_ner/views/page/script
+PAGE_SCRIPT := guji_ner/page/script
 
 .PHONY: setup demo test lint package
 

@@ -33,10 +33,10 @@ from guji_ner import (
 )
 from guji_ner.characters import CharacterIds, position_starts
 from guji_ner.documents.document import entity_types, tag_sequence
-from guji_ner.documents.tagging import tag_documents
 from guji_ner.evaluation.report import percent, table
 from guji_ner.formats import read_labelled
 from guji_ner.hub.loading import hide_load_report
+from guji_ner.jobs.finding import tag_documents
 from guji_ner.tagging import Tagger
 from guji_ner.tags import IGNORED, tag_names
 from guji_ner.training.data import cut

@@ -21,7 +21,7 @@ from guji_ner.documents.document import entity_types
 from guji_ner.evaluation.report import percent, table
 from guji_ner.evaluation.scores import running_spans, running_text
 from guji_ner.jobs.rereading import RereadingTagStep
-from guji_ner.jobs.tagging import TagStep
+from guji_ner.jobs.tag_step import TagStep
 
 # The bundled model has seen none of these. B is a control: its sentences are unconnected.
 EVAHAN = ("A_train", "A_dev", "B_dev")

@@ -16,10 +16,10 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from guji_ner.documents.days import iso_day, iso_year
 from guji_ner.documents.document import Document, Span
 from guji_ner.evaluation.report import percent, table
 from guji_ner.formats import read_file
-from guji_ner.resolution.calendars import iso_day, iso_year
 from guji_ner.resolution.resolver import Resolver
 
 NUMBERS_A_YEAR = re.compile("[元一二三四五六七八九十][年載]")

@@ -28,8 +28,8 @@ from tqdm import tqdm
 
 import guji_ner
 from guji_ner import Document
-from guji_ner.resolution.authority import AuthorityList
-from guji_ner.resolution.calendars import calendar
+from guji_ner.lists.authority import AuthorityList
+from guji_ner.resolution.calendar.tables import calendar
 
 Result = TypeVar("Result")
 

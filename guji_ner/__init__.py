@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .modeling import RobertaForBMESTagging
     from .training.fine_tuning import train
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Document",
     "EntityMetric",

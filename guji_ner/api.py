@@ -15,11 +15,11 @@ from .evaluation.analysis import analyse
 from .evaluation.audit import audit
 from .formats.folders import find_files
 from .jobs.job import Job
-from .jobs.tagging import TagStep, run_tagging
-from .resolution.authority import AuthorityList
+from .jobs.tag_step import TagStep, run_tagging
+from .lists.authority import AuthorityList
+from .page.notebook import snippet
 from .resolution.resolver import Resolver
 from .tags import OUTSIDE
-from .views.notebook import snippet
 
 if TYPE_CHECKING:
     from .pipelines import BMESTaggingPipeline
@@ -60,7 +60,7 @@ def tag(
 
     A pipeline tags with the arguments that it was made with.
     """
-    from .documents.tagging import EarlyPipeline, tag_documents
+    from .jobs.finding import EarlyPipeline, tag_documents
 
     if isinstance(documents, Mapping) or hasattr(documents, "columns"):  # it would give its keys
         raise TypeError(

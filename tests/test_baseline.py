@@ -6,7 +6,7 @@ from helpers import ROOT, SAMPLE
 
 import guji_ner
 from guji_ner.characters import CharacterIds
-from guji_ner.documents.tagging import tag_documents
+from guji_ner.jobs.finding import tag_documents
 from guji_ner.tagging import Tagger
 
 

@@ -4,10 +4,10 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ..formats import terminal
+from ..library.search import NEARBY, Query, find
 from ..system.outputs import check_writable, output_file, refuse_inputs
-from ..views import terminal
-from ..views.search import NEARBY, Query, find
-from ..views.tables import MENTION_COLUMNS, csv_lines
+from ..tables.rows import MENTION_COLUMNS, csv_lines
 from .plain_flags import add_output, report_format, words
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import formats
 from ..documents.document import Document
-from ..resolution.authority import AuthorityList
+from ..lists.authority import AuthorityList
 from ..resolution.resolver import SCOPES, Resolver
 from .options import add_job_flags, make_job, type_map
 

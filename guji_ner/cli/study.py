@@ -41,7 +41,7 @@ def run(options: Namespace) -> None:
 
 
 def _train(grid: Grid, options: Namespace) -> None:
-    from ..studies.run import chosen_cells, run_study
+    from ..studies.experiments import chosen_cells, run_study
     from ..training.plan import make_plan
 
     typed = overrides(options)

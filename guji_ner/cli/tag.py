@@ -9,11 +9,11 @@ from pathlib import Path
 
 from .. import bundled, formats
 from ..documents.document import Document
-from ..documents.name_lists import read_names
 from ..errors import GujiNerError
 from ..jobs.job import Step, apply_steps
 from ..jobs.rereading import RereadingTagStep
-from ..jobs.tagging import TagStep, run_tagging
+from ..jobs.tag_step import TagStep, run_tagging
+from ..lists.name_lists import read_names
 from ..tags import DECODINGS
 from .options import (
     add_job_flags,

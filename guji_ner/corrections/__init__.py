@@ -4,6 +4,6 @@ texts.py gathers the documents by the file that they came from. page_file.py, ta
 exports.py each read one kind of file into `Corrections` on those texts, and applying.py makes them.
 """
 
-from .run import correct
+from .merging import correct
 
 __all__ = ["correct"]

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from ..documents.decisions import Decisions
 from ..documents.document import CHECKED, DECIDED, REJECTED, Document, Span, Verdict
+from ..documents.keys import Keys, is_decided
 from ..errors import GujiNerError
-from ..resolution.keys import Keys, is_decided
 from .texts import Corrections
 
 _OF_THE_PREDICTION = ("score", "alternatives", "word")

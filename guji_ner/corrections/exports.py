@@ -10,12 +10,12 @@ from .. import formats
 from ..characters import visible
 from ..documents.decisions import has_decisions
 from ..documents.document import CHECKED, REJECTED, Document, Span, Verdict, origin
+from ..documents.keys import DECISIVE_KEYS, is_decided
 from ..documents.marking import marked_types
 from ..documents.running_text import RunningText
 from ..documents.source import Source
 from ..errors import GujiNerError
 from ..formats import label_studio
-from ..resolution.keys import DECISIVE_KEYS, is_decided
 from .texts import Corrections, TaggedText, refuse_other_texts
 
 

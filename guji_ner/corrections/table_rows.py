@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..characters import visible
-from ..documents.sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
 from ..errors import GujiNerError
+from ..lists.sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
 
 _NEEDED = ("type", "before", "name", "after")
 _GUARD = re.compile(

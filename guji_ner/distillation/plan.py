@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from ..documents.document import Document, entity_types
 from ..documents.marking import KEY, Declared, declare, marked_types
 from ..documents.passages import passages
-from ..documents.tagging import tag_documents
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..formats import read_file, require_text
 from ..formats.folders import find_files
+from ..jobs.finding import tag_documents
 from ..training.backbone import Backbone, describe_backbone
 from ..training.data import cut_by_rule, hold_out, read_corpora, source_names
 from ..training.plan import Plan, data_seed

@@ -48,7 +48,7 @@ class Division(NamedTuple):
     level: int = 1  # 1 is the outermost
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Where a reader would look for a name."""
 
     reference: str

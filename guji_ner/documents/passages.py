@@ -15,7 +15,7 @@ from dataclasses import replace
 from ..characters import visible
 from ..errors import GujiNerError
 from .document import BrokenRun, Document, Span, Verdict
-from .edition import Edition, Marked, Passage, Place, offsets
+from .edition import Edition, Location, Marked, Passage, offsets
 
 logger = logging.getLogger(__name__)
 
@@ -65,14 +65,14 @@ def span_reference(passage: Document, span: Span) -> str:
     return str(span.extra.get("ref") or reference(passage, span.start))
 
 
-def place(passage: Document, span: Span) -> Place:
+def place(passage: Document, span: Span) -> Location:
     """The reference, chapter and nearest heading of a span in a plain passage."""
 
     def title(key: str) -> str | None:
         value = span.extra.get(key, passage.extra.get(key))
         return None if value is None else str(value)
 
-    return Place(span_reference(passage, span), title("chapter"), title("heading"))
+    return Location(span_reference(passage, span), title("chapter"), title("heading"))
 
 
 def with_entities(document: Document, tagged: Iterable[Document], quiet: bool = False) -> Document:

@@ -5,9 +5,9 @@ from itertools import groupby
 from operator import attrgetter
 
 from ..documents.document import Document, Span, entity_names
-from ..views.page.content import content
-from ..views.page.rendering import render
-from ..views.page.section import sections_of
+from ..page.content import content
+from ..page.rendering import render
+from ..page.section import sections_of
 from .analysis import KINDS, ScoredSet
 from .report import analysis_tables, calibration_remark, ill_formed_remark, mistake_line, percent
 from .scores import Scores, judged_spans, running_text

@@ -1,7 +1,7 @@
-"""From a file to documents and back. Each format has a module, and a row in `table`."""
+"""From a file to documents and back. Each format has a module, and a row in `catalogue`."""
 
+from .catalogue import FORMATS, LABELLED, READABLE, SUFFIXES, WRITABLE, Content, describe
 from .reading import read_file, read_labelled, require_text
-from .table import FORMATS, LABELLED, READABLE, SUFFIXES, WRITABLE, Content, describe
 from .writing import format_for, format_or_default, targets, write
 
 __all__ = [

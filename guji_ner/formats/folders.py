@@ -9,7 +9,7 @@ from pathlib import Path
 from ..documents.source import beside, suffix
 from ..errors import GujiNerError
 from . import brat
-from .table import SUFFIXES
+from .catalogue import SUFFIXES
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from ..documents.document import Document
 from ..documents.passages import passages
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
+from .catalogue import BY_SUFFIX, FORMATS, LABELLED, READABLE, Format
 from .recognition import is_corrections_file, warn_of_unread_labels
-from .table import BY_SUFFIX, FORMATS, LABELLED, READABLE, Format
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from ..documents.passages import DERIVED, passages
 from ..documents.source import suffix
 from ..errors import GujiNerError
 from ..system.outputs import binary_output, check_writable, output_file
-from .table import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
+from .catalogue import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
 
 logger = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from ..characters import positions, visible
 from ..constraints import NameList
 from ..documents.decisions import retagged
 from ..documents.document import Document
+from ..documents.kinds import PERSON, kind_of
 from ..documents.passages import count_passages, passages
-from ..resolution.expected_names import Extent, expected_names
-from ..resolution.kinds import PERSON, kind_of
+from ..resolution.people.expected_names import Extent, expected_names
 from ..resolution.scope import by_scope
 from ..windows import joined, sentences
-from .tagging import TagStep
+from .tag_step import TagStep
 
 if TYPE_CHECKING:
     from ..tagging import Tagger
@@ -56,7 +56,7 @@ class RereadingTagStep(TagStep):
             yield from self._reread_scope(together) if can_favour else together
 
     def _reread_scope(self, documents: list[Document]) -> Iterator[Document]:
-        from ..documents.tagging import tag_documents
+        from .finding import tag_documents
 
         tagger, matcher = self._loaded
         first = list(passages(documents))

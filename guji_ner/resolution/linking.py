@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..documents.days import Years, years_between
+from ..documents.keys import Keys
+from ..documents.kinds import DATE, PERSON, PLACE
 from ..documents.variants import folded
-from .authority import AuthorityList, Entry
-from .calendars import Years, gap, years_between
-from .keys import Keys
-from .kinds import DATE, PERSON, PLACE
-from .person import Person
-from .personal_names import analysed
+from ..lists.authority import AuthorityList, Entry
+from .calendar.tables import gap
+from .people.person import Person
+from .people.personal_names import analysed
 from .scope import Occurrence, Scope
 
 _LIFETIME = 80  # years, for a person of whom a list has only the birth or the death

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from ..documents.days import Years
 from ..documents.document import Document
+from ..documents.keys import Keys, merged, without_inferences
 from ..documents.passages import passages
 from ..errors import GujiNerError
-from .authority import AuthorityList
-from .calendars import Years
-from .dates import resolve_dates
-from .keys import Keys, merged, without_inferences
+from ..lists.authority import AuthorityList
+from .dates.dating import resolve_dates
 from .linking import link
-from .people import resolve_people
+from .people.identifying import resolve_people
 from .scope import Scope, by_scope
 
 SCOPES = ("record", "file")

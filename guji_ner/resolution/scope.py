@@ -10,10 +10,10 @@ from pathlib import Path
 from ..characters import visible
 from ..documents.document import Document, origin
 from ..documents.edition import MAIN
+from ..documents.keys import Keys, is_decided
+from ..documents.kinds import kind_of
 from ..documents.source import suffix
 from ..documents.variants import folded
-from .keys import Keys, is_decided
-from .kinds import kind_of
 
 PAUSES = "，。、；：！？,.;:!?"
 _QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")

@@ -10,9 +10,9 @@ from transformers import PreTrainedTokenizerBase
 from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.marking import marked_types
-from ..documents.tagging import progress_bar
 from ..emissions import Stretch
 from ..evaluation.scores import running_spans
+from ..jobs.finding import progress_bar
 from ..modeling import RobertaForBMESTagging
 from ..tagging import Tagger
 from ..tags import read_runs

@@ -15,15 +15,15 @@ from ..errors import GujiNerError
 from ..evaluation.scores import Scores
 from ..system.outputs import refuse_inputs
 from ..tags import OUTSIDE
-from .adapting.run import adapt as adapt_model
+from .adapting.adaptation import adapt as adapt_model
 from .data import Corpus, read_corpora
 from .examples import Examples
 from .folder import RunFolder
 from .plan import Plan, make_plan
-from .run import TrainingRun, describe_data
 from .settings import DEFAULT_BACKBONE
 from .starting_model import starting_model
 from .trainer import TaggingTrainer
+from .training_run import TrainingRun, describe_data
 
 logger = logging.getLogger(__name__)
 

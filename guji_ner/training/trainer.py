@@ -19,9 +19,9 @@ from transformers import (
 
 from ..characters import CharacterIds
 from ..documents.document import Document
-from ..documents.tagging import tag_documents
 from ..evaluation.scores import METRICS, Scores, score
 from ..hub.saving import saving_into
+from ..jobs.finding import tag_documents
 from ..modeling import RobertaForBMESTagging
 from ..tagging import Tagger
 from .examples import Examples, LengthSampler

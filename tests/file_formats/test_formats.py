@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import guji_ner
 from guji_ner import Document, GujiNerError, Span, formats, read
 from guji_ner.characters import visible
-from guji_ner.formats.table import BY_SUFFIX
+from guji_ner.formats.catalogue import BY_SUFFIX
 
 RARE = [Document("𠮷至蘇軾", (Span(2, 4, "NR", {"score": 0.25}),), extra={"id": 7})]
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import write
 from marked_text import book
 
-from guji_ner.resolution.expected_names import expected_names
+from guji_ner.resolution.people.expected_names import expected_names
 
 
 def expected(text):

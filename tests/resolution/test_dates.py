@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from marked_text import book, marked, resolved, values, with_keys
 
-from guji_ner.resolution.calendars import calendar, iso, iso_day, iso_year, year_in_cycle
+from guji_ner.documents.days import iso, iso_day, iso_year
+from guji_ner.resolution.calendar.tables import calendar, year_in_cycle
 
 
 def years(text, **settings):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from marked_text import marked, resolved, values, with_keys
 
 from guji_ner import GujiNerError, read
-from guji_ner.resolution.authority import AuthorityList
+from guji_ner.lists.authority import AuthorityList
 
 PIECES = """[李諤] [諤] [士恢] [釋道安] [安公] [太宗] [法師] [李氏] [公] [帝] {唐}
 {長安} <開皇> <建武二年>

@@ -9,7 +9,7 @@ from seqeval.metrics import f1_score
 
 from guji_ner import train
 from guji_ner.documents.document import Document, read_tags
-from guji_ner.studies import run
+from guji_ner.studies import experiments
 from guji_ner.studies.grids import ABLATION
 from guji_ner.studies.outcome import outcomes
 from guji_ner.studies.report import markdown
@@ -84,7 +84,7 @@ def test_a_study_goes_on_in_another_precision_and_says_so(study):
 def test_a_finished_training_is_not_lost_to_an_interruption(study, tmp_path, monkeypatch):
     cell = "schedulers", "--head", "crf", "--lr_scheduler_type", "cosine", "--seeds", 1, 2
     with monkeypatch.context() as patch:
-        patch.setattr(run, "measure", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        patch.setattr(experiments, "measure", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
         study(*cell, status=130)
     assert study(*cell).err.count("saved the model") == 1
     rows = read_rows(tmp_path / "schedulers.jsonl")
@@ -101,7 +101,7 @@ def test_a_cells_figures():
         ]
 
     gold = sentences("B-X M-X E-X", "S-X O O")
-    row = run.measure(gold, sentences("M-X M-X E-X", "S-X O B-X"), gold, gold)
+    row = experiments.measure(gold, sentences("M-X M-X E-X", "S-X O B-X"), gold, gold)
     lenient = f1_score(
         [["B-X", "I-X", "E-X"], ["S-X", "O", "O"]], [["I-X", "I-X", "E-X"], ["S-X", "O", "B-X"]]
     )

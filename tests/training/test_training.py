@@ -217,7 +217,7 @@ def test_a_model_is_replaced_only_on_request_and_only_by_a_whole_one(
     with pytest.raises(GujiNerError, match="--overwrite"):
         train(SAMPLE, folder, backbone=backbone, **BRIEF)
     with monkeypatch.context() as patch:
-        patch.setattr("guji_ner.training.run.save_tokenizer", lambda *_: 1 / 0)
+        patch.setattr("guji_ner.training.training_run.save_tokenizer", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             train(SAMPLE, folder, backbone=backbone, overwrite=True, **BRIEF)
     with pytest.raises(GujiNerError, match="--overwrite"):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...documents.decisions import Decisions, has_decisions
 from ...documents.document import Document, Span
 from ...documents.edition import Marked, Passage
+from ...documents.keys import DECISIVE_KEYS
 from ...documents.passages import passages
-from ...resolution.keys import DECISIVE_KEYS
 from .names import identifying_attributes, keys_of, tags_of, written
 from .parser import CDATA, Attributes, OffsetParser, end_of_tag
 from .verdicts import find_instruction, instruction

@@ -6,9 +6,9 @@ from math import sqrt
 
 from ...documents.document import CHECKED, REJECTED, Document, Span
 from ...documents.marking import KEY, marked_types
-from ...documents.tagging import tag_documents
 from ...evaluation.report import percent
 from ...evaluation.scores import Scores, running_spans, score
+from ...jobs.finding import tag_documents
 from ...tagging import Tagger
 from .known import checked_positions, count_decisions
 

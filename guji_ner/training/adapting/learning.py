@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from ...characters import CharacterIds, position_starts, visible
 from ...configuration import RobertaForBMESTaggingConfig
 from ...documents.document import REJECTED, Document, covered
-from ...documents.tagging import progress_bar
+from ...jobs.finding import progress_bar
 from ...modeling import RobertaForBMESTagging, tags_that_fit
 from ...tagging import Tagger
 from ...tags import IGNORED, OUTSIDE, write_tags

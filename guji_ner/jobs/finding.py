@@ -1,0 +1,71 @@
+"""The step `tag`: documents with a model's entities in place of all but a person's corrections."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from tqdm import tqdm
+from transformers import Pipeline
+
+from ..characters import visible
+from ..documents.decisions import retagged
+from ..documents.document import BrokenRun, Document, Span
+from ..documents.passages import count_passages, passages
+from ..emissions import Progress
+from ..tagging import Entity, TaggedText, Tagger
+from ..tags import OUTSIDE
+
+
+@dataclass(frozen=True)
+class EarlyPipeline:
+    """A pipeline run by the code saved with an early model, which has no `tagger` to ask for."""
+
+    pipeline: Pipeline
+
+    def tag(self, texts: Iterable[str], progress: Progress) -> Iterator[TaggedText]:
+        for entities in self.pipeline(iter(texts), aggregation_strategy="simple"):
+            yield TaggedText(entities, broken=[])
+
+
+def tag_documents(
+    documents: Sequence[Document], tagger: Tagger | EarlyPipeline, show_progress: bool = True
+) -> Iterator[Document]:
+    """An edition is tagged passage by passage, and gets the entities back in its own offsets."""
+    characters = sum(len(visible(text)) for text in _texts(documents))
+    with progress_bar("tagging", characters, show_progress) as bar:
+        found = tagger.tag(_texts(documents), bar.update)
+        tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time
+        for document in documents:
+            count = count_passages(document)
+            yield retagged(document, islice(tagged, count))
+
+
+def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
+    """It appears only if the work takes a while."""
+    return tqdm(total=characters, desc=doing, unit="char", delay=2, leave=False, disable=not shown)
+
+
+def _texts(documents: Iterable[Document]) -> Iterator[str]:
+    """The text of each of `passages(documents)`."""
+    for document in documents:
+        if document.edition:
+            yield from (passage.text for passage in document.edition.passages)
+        else:
+            yield document.text
+
+
+def _with_found(passage: Document, found: TaggedText) -> Document:
+    spans = (_span(entity) for entity in found.entities if entity["entity_group"] != OUTSIDE)
+    broken = (BrokenRun(*run) for run in found.broken)
+    return replace(passage, spans=tuple(spans), broken=tuple(broken))
+
+
+def _span(entity: Entity) -> Span:
+    extra = {"word": entity["word"], "score": entity["score"]}
+    if entity.get("alternatives"):
+        # Without offsets, which in an edition would be those of the passage and not of the source.
+        extra["alternatives"] = [
+            {"label": other["entity_group"], "word": other["word"], "score": other["score"]}
+            for other in entity["alternatives"]
+        ]
+    return Span(entity["start"], entity["end"], entity["entity_group"], extra)

@@ -1,0 +1,1 @@
+"""Users' name lists and authority lists: reading them, and matching them in a text."""

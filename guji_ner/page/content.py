@@ -1,0 +1,75 @@
+"""All that the page's script is told. `script/data.js` describes it from the other side."""
+
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
+
+from ..characters import SKIPPED
+from ..documents.document import CHECKED, REJECTED, Span, Verdict
+from ..documents.variants import folding_table
+from .colours import PALETTE
+from .layout import blocks
+from .legend import described_types
+from .places import page_marks, places
+from .section import Section
+
+Value = TypeVar("Value", bound=Hashable)
+
+
+class _Numbering(dict[Value, int]):
+    """A number for each value, so that one which recurs is written once."""
+
+    def __missing__(self, value: Value) -> int:
+        self[value] = len(self)
+        return self[value]
+
+
+def content(
+    sections: Sequence[Section],
+    entities: Sequence[Span],
+    block_size: int,
+    *,
+    verdicts: Sequence[Verdict] = (),
+    gold: Sequence[Span] = (),
+) -> dict[str, object]:
+    """All offsets are positions. `gold` is for a page that compares `entities` with it."""
+    spans = [*entities, *gold]
+    inside_names = {at for span in spans for at in range(span.start + 1, span.end)}
+    titles: _Numbering[tuple[str, ...]] = _Numbering()
+    keys: _Numbering[tuple[tuple[str, object], ...]] = _Numbering()
+
+    def row(span: Span) -> list[object]:
+        others = tuple(item for item in span.extra.items() if item[0] != "score")
+        score = None if span.score is None else round(span.score, 6)
+        return [span.start, span.end, span.label, score, keys[others]]
+
+    def file(section: Section) -> dict[str, object]:
+        own_blocks = list(blocks(section, block_size, inside_names))
+        own_places = list(places(section))
+        return {
+            "name": section.file,
+            "heading": section.heading,
+            "fingerprint": section.running.fingerprint,
+            "start": section.start,
+            "end": section.end,
+            "passages": [p.text.rstrip() for p in section.running.passages if not p.is_blank],
+            "blocks": own_blocks,
+            "places": [[p.start, p.reference, titles[p.titles]] for p in own_places],
+            "pages": page_marks(own_blocks, own_places),
+        }
+
+    characters = set().union(*(section.running.text for section in sections))
+    return {
+        "files": [file(section) for section in sections],
+        "entities": [row(span) for span in entities],
+        "gold": [row(span) for span in gold],
+        # These two are filled by the three above.
+        "titles": list(titles),
+        "keys": [dict(items) for items in keys],
+        "rejected": [[v.start, v.end] for v in verdicts if v.kind == REJECTED],
+        "checked": [[v.start, v.end] for v in verdicts if v.kind == CHECKED],
+        "types": described_types({span.label for span in spans}),
+        "colours": len(PALETTE),
+        "skipped": SKIPPED.pattern,
+        "forms": folding_table(characters),
+        "comparison": None,
+    }

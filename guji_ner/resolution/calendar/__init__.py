@@ -1,0 +1,1 @@
+"""Reigns and lunar months, and the mending of their tables."""

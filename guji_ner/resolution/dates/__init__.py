@@ -1,0 +1,1 @@
+"""Reading the dates of a text, and finding their days."""

@@ -1,0 +1,66 @@
+"""An Excel workbook, with a sheet each for mentions, people, places and dates."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ..documents.days import iso_day
+from ..documents.document import Document
+from ..documents.kinds import DATE, PERSON, PLACE
+from ..documents.mention import Referents
+from ..errors import GujiNerError
+from ..resolution.gathering import mentions
+from .rows import INDEX_COLUMNS, MENTION_COLUMNS, Row, columns_of, index_row, mention_row
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+
+MAX_MENTIONS = 1_048_575  # a sheet's rows, less the headings
+_OF_DATES, _OF_NAMES = ("from", "to", "reign"), ("identity", "id", "latitude", "longitude")
+_WIDTHS = {"before": 32, "after": 32, "basis": 40, "forms": 28, "file": 20, "first_file": 20}
+
+
+def write(documents: Iterable[Document]) -> bytes:
+    from xlsxwriter import Workbook
+
+    rows: list[Row] = []
+    dates: list[Row] = []
+    entities = Referents()
+    for mention in mentions(documents):
+        if len(rows) == MAX_MENTIONS:
+            raise GujiNerError(f"a sheet holds {MAX_MENTIONS:,} mentions; use csv or sqlite")
+        rows.append(mention_row(mention))
+        entities.add(mention)
+        if mention.kind == DATE:
+            dates.append(rows[-1])
+    dates.sort(key=lambda row: iso_day(row["from"] or row["to"]) or math.inf)
+
+    file = io.BytesIO()
+    with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+        _add_sheet(book, "mentions", columns_of(MENTION_COLUMNS, rows), rows)
+        for title, kind in ("people", PERSON), ("places", PLACE):
+            index = [index_row(each) for each in entities.by_frequency() if each.first.kind == kind]
+            columns = [c for c in columns_of(INDEX_COLUMNS, index) if c not in _OF_DATES]
+            _add_sheet(book, title, columns, index)
+        columns = [c for c in columns_of(MENTION_COLUMNS, dates) if c not in _OF_NAMES]
+        _add_sheet(book, "dates", columns, dates)
+    return file.getvalue()
+
+
+def _add_sheet(book: "Workbook", title: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """Strings are written as strings, so that none is taken for a formula, a link or a date."""
+    sheet = book.add_worksheet(title)
+    bold = book.add_format({"bold": True})
+    for at, column in enumerate(columns):
+        sheet.set_column(at, at, _WIDTHS.get(column, 13))
+        sheet.write_string(0, at, column, bold)
+    for number, row in enumerate(rows, 1):
+        for at, column in enumerate(columns):
+            cell = row.get(column)
+            if isinstance(cell, str):
+                sheet.write_string(number, at, cell)
+            elif cell is not None:
+                sheet.write_number(number, at, cell)
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(rows), len(columns) - 1)

@@ -1,1 +1,0 @@
-"""What people read: the page, a notebook cell, the terminal and tables."""
