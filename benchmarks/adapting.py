@@ -28,8 +28,9 @@ from bundle.measure import Sets, comparable, dev_sets, predictions
 from guji_ner import Document, load, read, score, write
 from guji_ner.bundled import located
 from guji_ner.cli.main import main as guji_ner
-from guji_ner.documents.document import CHECKED, DECIDED, REJECTED, Verdict
+from guji_ner.documents.keys import DECIDED
 from guji_ner.documents.marking import KEY as MARKED_TYPES
+from guji_ner.documents.marks import CHECKED, REJECTED, Verdict
 from guji_ner.evaluation.report import percent, table
 from guji_ner.studies.results import Row, append_rows, read_rows
 

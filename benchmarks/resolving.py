@@ -17,7 +17,8 @@ from pathlib import Path
 from statistics import fmean
 
 from guji_ner.documents.days import iso_day, iso_year
-from guji_ner.documents.document import Document, Span
+from guji_ner.documents.document import Document
+from guji_ner.documents.marks import Span
 from guji_ner.evaluation.report import percent, table
 from guji_ner.formats import read_file
 from guji_ner.resolution.resolver import Resolver

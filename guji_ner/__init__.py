@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import check, correct, load, read, resolve, score, show, tag, tag_files, write
     from .configuration import RobertaForBMESTaggingConfig
-    from .documents.document import Document, Span
+    from .documents.document import Document
+    from .documents.marks import Span
     from .errors import GujiNerError
     from .evaluation.metric import EntityMetric
     from .hub.tokenizer import character_tokenizer
@@ -42,7 +43,7 @@ _MODULES = {
     "GujiNerError": "errors",
     "RobertaForBMESTagging": "modeling",
     "RobertaForBMESTaggingConfig": "modeling",  # which registers the Auto classes
-    "Span": "documents.document",
+    "Span": "documents.marks",
     "character_tokenizer": "hub.tokenizer",
     "train": "training.fine_tuning",
 }

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from . import bundled, formats
 from .corrections import correct as correct_documents
-from .documents.document import Document, Span
+from .documents.document import Document
+from .documents.hand_edits import with_hand_edits
+from .documents.marks import Span
 from .documents.passages import passages, warn_of_own_markup
 from .errors import GujiNerError
 from .evaluation.analysis import analyse
@@ -71,7 +73,7 @@ def tag(
     listed = [_as_document(each) for each in given]
     ner = _as_pipeline(model)
     tagger = ner.tagger() if hasattr(ner, "tagger") else EarlyPipeline(ner)
-    return Documents(tag_documents(listed, tagger))
+    return Documents(Resolver().again(tag_documents(with_hand_edits(listed), tagger)))
 
 
 def tag_files(
@@ -106,14 +108,14 @@ def tag_files(
         encoding=encoding,
         overwrite=overwrite,
         into_folder=os.fspath(output).endswith(("/", os.sep)),
-        keep_layout=True,
+        for_tagging=True,
     )
     # A run is known again by its options, so they must read the same each time.
     settled = {
         name: sorted(value) if isinstance(value, Iterator | Set) else value
         for name, value in sorted(options.items())
     }
-    run_tagging(job, TagStep(_model_name(model), settled, device=device))
+    run_tagging(job, TagStep(_model_name(model), settled, device=device), Resolver().again)
 
 
 def resolve(
@@ -121,39 +123,43 @@ def resolve(
     authority: StrPath | Iterable[StrPath] = (),
     *,
     years: tuple[int, int] | None = None,
-    scope: str = "record",
+    scope: str | None = None,
     afresh: bool = False,
     encoding: str | None = None,
 ) -> Documents:
     """The same documents, with identities, Western dates and ids among their spans' keys.
 
-    A value that a span already has is never replaced. docs/resolving.md has the keys and rules.
+    What a person or the edition has said is never replaced. docs/resolving.md has the rules.
 
     Args:
         authority: CSV, TSV or XLSX files of names. The first that has a name is used for it.
         years: The first and last year that the texts are about, to tell namesakes apart.
         scope: "file" reads the records of one file, or documents made in Python, as one text.
-        afresh: First drop what an earlier run inferred, which is whatever has a `basis`.
+        afresh: Forget the lists, years and scope of an earlier run, which otherwise still hold.
         encoding: That of the lists, if it is not UTF-8.
     """
     listed = _tagged_documents(documents)
-    paths = [authority] if isinstance(authority, str | os.PathLike) else authority
-    lists = [AuthorityList(Path(path), encoding) for path in paths]
+    lists = [AuthorityList(path, encoding) for path in _paths(authority)]
     return Documents(Resolver(lists, years, scope, afresh)(listed))
 
 
 def correct(
-    documents: Document | Iterable[Document], *corrections: StrPath, encoding: str | None = None
+    documents: Document | Iterable[Document],
+    *corrections: StrPath,
+    encoding: str | None = None,
+    prefer: StrPath | Iterable[StrPath] = (),
 ) -> Documents:
     """The same documents, with the corrections that these files hold made in them.
 
     A file is one that the page saved, an edited table of mentions, or an annotation tool's export.
+    A conflict between two is an error, unless `prefer` names the file that wins.
     docs/corrections.md has the rules.
     """
     if not corrections:
         raise GujiNerError("give at least one file of corrections")
     paths = find_files(map(Path, corrections))
-    return Documents(correct_documents(_tagged_documents(documents), paths, encoding))
+    listed = _tagged_documents(documents)
+    return Documents(correct_documents(listed, paths, encoding, _paths(prefer)))
 
 
 def write(
@@ -163,7 +169,8 @@ def write(
     form = format or formats.format_for(Path(path))
     if not form:
         raise GujiNerError(f"{path}: the suffix does not tell the format, so name it")
-    formats.write(map(Document.checked, documents), form, Path(path), overwrite)
+    one_by_one = (each for document in documents for each in with_hand_edits([document.checked()]))
+    formats.write(one_by_one, form, Path(path), overwrite)
 
 
 def score(
@@ -195,6 +202,10 @@ def show(text: str, entities: Iterable[Mapping[str, Any]]) -> Documents:
     return Documents([Document(text, spans).checked()])
 
 
+def _paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
 def _model_name(model: StrPath | None) -> str:
     return str(bundled.FOLDER if model is None else model)
 
@@ -212,7 +223,7 @@ def _tagged_documents(given: Document | Iterable[Document]) -> list[Document]:
     for each in listed:
         if not isinstance(each, Document):
             raise TypeError(f"expected tagged documents, not {type(each).__name__}; see tag()")
-    return [document.checked() for document in listed]
+    return with_hand_edits(document.checked() for document in listed)
 
 
 def _as_pipeline(model: "StrPath | BMESTaggingPipeline | None") -> "BMESTaggingPipeline":

@@ -12,8 +12,9 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
-from guji_ner.documents.document import Span
-from guji_ner.documents.passages import passages, with_entities
+from guji_ner.documents.marks import Span
+from guji_ner.documents.passages import passages
+from guji_ner.documents.retagging import retagged
 from guji_ner.lexicon import PHRASE_LENGTHS, phrase_keys
 from guji_ner.training.starting_model import add_companion
 
@@ -106,7 +107,7 @@ def with_names(documents, **names):
             passage, spans=tuple(Span(*m.span(), label[m[0]], {"score": 0.5}) for m in found)
         )
 
-    return [with_entities(d, [tagged(p) for p in passages([d])]) for d in documents]
+    return [retagged(d, [tagged(p) for p in passages([d])]) for d in documents]
 
 
 def plain(documents):

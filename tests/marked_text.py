@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 
-from guji_ner.documents.document import Document, Span
+from guji_ner.documents.document import Document
+from guji_ner.documents.marks import Span
 from guji_ner.resolution.resolver import Resolver
 
 _TYPES = {"[": "NR", "<": "T", "{": "NS", "(": "NO"}

@@ -8,7 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from .. import formats
+from ..documents.derivation import derivation_of
 from ..documents.document import Document
+from ..resolution.resolver import Resolver
 from .options import add_job_flags, add_threshold, make_job, threshold, type_map
 
 logger = logging.getLogger(__name__)
@@ -32,7 +34,14 @@ def run(options: Namespace) -> None:
         formats.require_text(listed, str(job.files[0]))
         return types.apply(listed)[0]
 
-    job.run(change_types, partial(_without_lower_scores, lowest))
+    job.run(_derived_again_if_edited, change_types, partial(_without_lower_scores, lowest))
+
+
+def _derived_again_if_edited(documents: Iterable[Document]) -> Iterable[Document]:
+    """Or else a year would be printed that the emended text, or a person's edit, has outdated."""
+    listed = list(documents)
+    is_outdated = any(each and each.outdated for each in map(derivation_of, listed))
+    return Resolver()(listed) if is_outdated else listed
 
 
 def _without_lower_scores(lowest: float, documents: Iterable[Document]) -> list[Document]:

@@ -26,6 +26,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ENCODING",
         help="of the corrections, as a spreadsheet may save them (default: UTF-8)",
     )
+    parser.add_argument(
+        "--prefer",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="TAGGED or one of the corrections, which wins any conflict; the first goes first",
+    )
 
 
 def run(options: Namespace) -> None:
@@ -41,7 +49,8 @@ def run(options: Namespace) -> None:
         for target, files in job.inputs_by_target.items()
     }
     tagged = [document for documents in by_target.values() for document in documents]
-    (corrected,) = type_map(options).apply(correct(tagged, paths, options.corrections_encoding))
+    merged = correct(tagged, paths, options.corrections_encoding, options.prefer)
+    (corrected,) = type_map(options).apply(merged)
     remaining = iter(corrected)
     for target, documents in by_target.items():
         formats.write(islice(remaining, len(documents)), job.form, target, options.overwrite)

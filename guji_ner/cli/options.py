@@ -95,7 +95,7 @@ def _files_in_flags(options: Namespace) -> Iterator[Path]:
             yield from (each for each in values if isinstance(each, Path) and each.is_file())
 
 
-def make_job(options: Namespace, keep_layout: bool = False) -> Job:
+def make_job(options: Namespace, for_tagging: bool = False) -> Job:
     """From `inputs` and the flags of `add_job_flags`."""
     return Job(
         options.inputs,
@@ -105,6 +105,6 @@ def make_job(options: Namespace, keep_layout: bool = False) -> Job:
         encoding=options.encoding,
         overwrite=options.overwrite,
         into_folder=options.into_folder,
-        keep_layout=keep_layout,
+        for_tagging=for_tagging,
         other_inputs=_files_in_flags(options),
     )

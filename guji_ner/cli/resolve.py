@@ -41,16 +41,18 @@ def add_resolving_flags(parser: ArgumentParser) -> None:
     group.add_argument(
         "--scope",
         choices=SCOPES,
-        help="file: the records of a JSON Lines file are one running text (default: record)",
+        help="whether a JSON Lines file is one text, or each record is (default: as tagged)",
     )
-    group.add_argument("--afresh", action="store_true", help="work out again whatever has a basis")
+    group.add_argument(
+        "--afresh", action="store_true", help="forget the lists, years and scope of an earlier run"
+    )
 
 
 def make_resolver(options: Namespace) -> Resolver:
     return Resolver(
         [AuthorityList(path, options.encoding) for path in options.authority],
         tuple(options.years) if options.years else None,
-        options.scope or "record",
+        options.scope,
         options.afresh,
     )
 

@@ -14,6 +14,7 @@ from ..jobs.job import Step, apply_steps
 from ..jobs.rereading import RereadingTagStep
 from ..jobs.tag_step import TagStep, run_tagging
 from ..lists.name_lists import read_names
+from ..resolution.resolver import Resolver
 from ..tags import DECODINGS
 from .options import (
     add_job_flags,
@@ -75,10 +76,9 @@ def run(options: Namespace) -> None:
     _check(options)
     tag = _tag_step(options)
     later_steps: list[Step] = [partial(map, tag.types.changed)]
-    if options.resolve:
-        later_steps.append(make_resolver(options))
+    later_steps.append(make_resolver(options) if options.resolve else Resolver().again)
     if options.inputs not in ([], [_STANDARD_INPUT]):
-        run_tagging(make_job(options, keep_layout=True), tag, *later_steps)
+        run_tagging(make_job(options, for_tagging=True), tag, *later_steps)
     elif tag.processes.rank == 0:
         _tag_texts(options, [tag, *later_steps])
 
@@ -132,5 +132,5 @@ def _tag_step(options: Namespace) -> TagStep:
     lists = {name: read_names(getattr(options, name), options.encoding) for name in _NAME_LISTS}
     settings = options.model, pipeline_options, lists, type_map(options), options.device
     if options.resolve:
-        return RereadingTagStep(*settings, whole_files=options.scope == "file")
+        return RereadingTagStep(*settings, scope=options.scope)
     return TagStep(*settings)

@@ -1,252 +1,208 @@
-"""An edited table of mentions as corrections: how its rows differ from the tagged entities.
+"""An edited table of mentions as decisions: how each row differs from what it said when written.
 
-A row is known again by the text before and after its name, which no format changes. Its offsets
-only choose among equal places, for they may be those of the book before tags were written into it.
+A row that is absent says nothing, so a table may be filtered, and it may be older than the text's
+other decisions. A row is placed by the text before and after its name, which no format changes.
 """
 
-import logging
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
-from ..characters import visible
-from ..documents.document import REJECTED, Span, Verdict, entity_types
-from ..documents.keys import DECISIVE_KEYS, Keys
-from ..documents.mention import Mention
+from ..documents.anchors import Anchor, occurrences
+from ..documents.days import iso_day
+from ..documents.decisions import SEEN, decide
+from ..documents.keys import DECISIVE_KEYS, SETTABLE_KEYS
+from ..documents.marks import Decision, Overlaps, Span, overlap
 from ..errors import GujiNerError
-from ..resolution.gathering import mentions
+from ..tables.as_written import WrittenRow
 from ..tags import OUTSIDE
+from .cells import edited_value, is_unchanged
+from .differences import differences
 from .table_rows import EditedRow, read_edited_rows
-from .texts import Corrections, TaggedText, best_named, refuse_other_texts
-
-logger = logging.getLogger(__name__)
-
-_ISO_DATE = re.compile(r"-?\d{4}(-\d\d){0,2}")
+from .texts import Corrections, TaggedText, locate_all, refuse_other_texts, text_with
+from .unrecorded_rows import UnrecordedRows
 
 
-@dataclass(frozen=True, eq=False)
-class _Tagged:
-    """An entity as the table showed it, and with its offsets in the running text."""
+class _Placed(NamedTuple):
+    row: EditedRow
+    written: Span | None
+    """The entity that the row was written for, or copied from. None if a person added the row."""
+    now: Span | None
+    """None if its type was cleared."""
+    values: dict[str, str | None]
+    """The keys that were edited."""
+    known: list[Decision]
 
-    mention: Mention
-    span: Span
 
-
-_Context = tuple[str, str]
-
-
-def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> list[Corrections]:
+def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> Corrections:
     by_file = defaultdict(list)
     for row in read_edited_rows(path, encoding):
         by_file[row.file].append(row)
-    tagged = {text: _by_context(text) for text in texts}
-    holders = defaultdict(list)
-    for text, contexts in tagged.items():
-        for context in contexts:
-            holders[context].append(text)
-
     by_text: dict[TaggedText, list[EditedRow]] = defaultdict(list)
     unplaced = []
     for file, rows in by_file.items():
-        votes = Counter(text for row in rows for text in holders.get((row.before, row.after), ()))
-        most = max(votes.values(), default=0)
-        if 2 * most >= sum(bool(row.before or row.after) for row in rows) and most:
-            text = best_named([text for text in votes if votes[text] == most], file)[0]
-        else:  # the person may have added most of the rows
-            text = best_named(texts, file)[0]
-            if not all(row.before + row.name + row.after in text.text for row in rows):
-                unplaced.append(file)
-                continue
-        by_text[text] += rows  # an added row may spell its file otherwise
-    placed = [_Comparison(t, tagged[t], path).corrections(rows) for t, rows in by_text.items()]
+        with_context = [row for row in rows if row.before or row.after] or rows
+        text = text_with(texts, file, list(map(_anchor, with_context)))
+        if text is None and not any(row.written for row in rows):
+            text = text_with(texts, file, [Anchor(0, r.before, "", "") for r in with_context])
+        if text:
+            by_text[text] += rows  # an added row may spell its file otherwise
+        else:
+            unplaced.append(file)
+    placed = {text: _decisions(text, rows) for text, rows in by_text.items()}
     refuse_other_texts(path, unplaced, placed, texts)
     return placed
 
 
-def _by_context(text: TaggedText) -> dict[_Context, list[_Tagged]]:
-    spans = (
-        Span(*text.extent(number, span.start, span.end), span.label, span.extra)
-        for number, passage in enumerate(text.passages)
-        for span in passage.spans
+def _anchor(row: EditedRow) -> Anchor:
+    written = row.written
+    return Anchor(written.start if written else 0, row.before, (written or row).name, row.after)
+
+
+def _decisions(text: TaggedText, rows: Sequence[EditedRow]) -> list[Decision]:
+    written = UnrecordedRows(text, rows).written() if not all(r.written for r in rows) else {}
+    recorded = [(row, own) for row in rows if (own := row.written or written.get(row))]
+    if all(row.written and not own.decisions and not _is_edited(row, own) for row, own in recorded):
+        recorded = []  # so that a table with no edit fits any text
+    placed = list(_placed(text, recorded))
+    added = (row for row in rows if not row.written and row not in written)
+    placed += (_added(text, row) for row in added if row.type not in ("", OUTSIDE))
+    _refuse_overlaps(placed)
+
+    known = list({decision: None for each in placed for decision in each.known})
+    # A copied row whose name is elsewhere adds an entity, and says nothing of the one it was for.
+    edited = [each for each in placed if each.written != each.now and each.written]
+    before = {
+        each.written
+        for each in edited
+        if each.written and (each.now is None or overlap(each.written, each.now))
+    }
+    after = {each.now for each in placed if each.now and each.written != each.now}
+    _refuse_two_answers(placed, before)
+    decisions = [*known, *differences(text.text, before, after, known)]
+    near = Overlaps(known)
+    for each in placed:
+        if each.values and each.now:
+            stated = [(SEEN, each.now.label)] * (each.now not in after) + [*each.values.items()]
+            decisions += (
+                decide(text.text, each.now, about, value, near(each.now)) for about, value in stated
+            )
+    return decisions
+
+
+def _placed(text: TaggedText, rows: Sequence[tuple[EditedRow, WrittenRow]]) -> Iterator[_Placed]:
+    """Unedited rows are placed too, if they can be: they show how far the text has moved."""
+    anchors = {row: Anchor(own.start, row.before, own.name, row.after) for row, own in rows}
+    needed = {row for row, own in rows if own.decisions or _is_edited(row, own)}
+    places = locate_all(
+        text, ((anchors[row], row.where if row in needed else None) for row in anchors)
     )
-    found = defaultdict(list)
-    for mention, span in zip(mentions(text.documents), spans, strict=True):
-        found[visible(mention.before), visible(mention.after)].append(_Tagged(mention, span))
-    return found
+    for row, own in rows:
+        if anchors[row] not in places:
+            continue
+        written = Span(*places[anchors[row]], own.type)
+        label = _label(text, row)
+        now = None
+        if label and row.name == own.name:
+            now = Span(written.start, written.end, label)
+        elif label:
+            start = _start_near(text, row, written)
+            now = Span(start, start + len(row.name), label)
+        if row not in needed:
+            yield _Placed(row, written, now, {}, [])
+            continue
+        shift = written.start - own.start
+        known = [d._replace(start=d.start + shift, end=d.end + shift) for d in own.decisions]
+        yield _Placed(row, written, now, _edited_values(row, own), known)
 
 
-class _Comparison:
-    """The rows of one file against its tagged text."""
-
-    def __init__(self, text: TaggedText, tagged: dict[_Context, list[_Tagged]], path: Path) -> None:
-        self._text = text
-        self._tagged = tagged
-        self._path = path
-        self._types = {label.upper(): label for label in entity_types(text.passages)}
-        self._unresolved = 0
-
-    def corrections(self, rows: Sequence[EditedRow]) -> Corrections:
-        originals = dict(self._originals(rows))
-        self._refuse_other_scores(originals)
-        corrections = Corrections(self._text)
-        listed: dict[Span, EditedRow] = {}
-        for row in rows:
-            if row.type in ("", OUTSIDE):
-                continue  # as if the row were deleted
-            label = self._types.get(row.type.upper(), row.type)
-            original = originals.get(row)
-            start = self._start(row, original)
-            entity = Span(start, start + len(row.name), label, self._set_keys(row, original))
-            is_unchanged = original and original.span == entity and not entity.extra
-            if not is_unchanged and entity not in listed:
-                corrections.entities.append(entity)
-            listed[entity] = row
-        _refuse_overlaps(listed)
-
-        everything = [each.span for same in self._tagged.values() for each in same]
-        missing = [span for span in everything if span not in listed]
-        corrections.verdicts += (Verdict(span.start, span.end, REJECTED) for span in missing)
-        self._warn(len(missing), len(everything))
-        return corrections
-
-    def _originals(self, rows: Sequence[EditedRow]) -> Iterator[tuple[EditedRow, _Tagged]]:
-        """Each row that was written for an entity, or copied from such a row, and that entity."""
-        undecided = defaultdict(list)
-        for row in rows:
-            candidates = self._tagged.get((row.before, row.after), [])
-            candidates = _narrowed(candidates, row, _has_offsets, _has_reference, _has_name)
-            if len(candidates) == 1:
-                yield row, candidates[0]
-            elif candidates:
-                undecided[tuple(candidates)].append(row)
-        for equals, their_rows in undecided.items():
-            if len(their_rows) != len(equals):
-                raise GujiNerError(
-                    f"{their_rows[0].where}: {their_rows[0].name} stands {len(equals)} times in "
-                    "the same words, and its offsets fit none; to delete one, clear its type"
-                )
-            their_rows.sort(key=lambda row: (row.line or 0, row.start or 0))
-            yield from zip(their_rows, equals, strict=True)
-
-    def _refuse_other_scores(self, originals: dict[EditedRow, _Tagged]) -> None:
-        """Or else all that two models disagree on would pass for a person's decisions."""
-        pairs = ((row.score, tagged.span.score) for row, tagged in originals.items())
-        gaps = [abs(ours - theirs) for ours, theirs in pairs if ours and theirs]
-        if 4 * sum(gap > 0.006 for gap in gaps) > len(gaps) >= 4:  # a sheet may round to 0.01
-            raise GujiNerError(
-                f"{self._path}: its scores are not those of {self._text.file}, so it was made from "
-                "another tagging; correct that one, and tag the result again"
-            )
-
-    def _start(self, row: EditedRow, original: _Tagged | None) -> int:
-        """Where the row's name stands in the running text."""
-        text = self._text.text
-        if original is None:
-            wording = row.before + row.name + row.after
-            starts = [at + len(row.before) for at in _occurrences(wording, text, 0, len(text))]
-        elif _has_name(original, row):
-            mention = original.mention
-            if (row.start == mention.start) != (row.end == mention.end) and row.start and row.end:
-                raise GujiNerError(
-                    f"{row.where}: start or end has changed, and {row.name} has not; "
-                    "to move an edge, write the new name"
-                )
-            return original.span.start
-        else:
-            span = original.span
-            around = span.start - len(row.before), span.end + len(row.after)
-            starts = _occurrences(row.name, text, *around)
-            overlapping = [at for at in starts if span.start - len(row.name) < at < span.end]
-            starts = overlapping or starts
-        if len(starts) > 1:
-            starts = [at for at in starts if self._has_place(at, row)] or starts
-        if not starts:
-            wanted = f"{row.before}【{row.name}】{row.after}"
-            raise GujiNerError(f"{row.where}: {self._text.file} does not have {wanted}")
-        if len(starts) > 1:
-            raise GujiNerError(
-                f"{row.where}: {row.name} could be any of {len(starts)} in {self._text.file}; "
-                "write the characters next to it under before and after"
-            )
-        return starts[0]
-
-    def _has_place(self, start: int, row: EditedRow) -> bool:
-        number, offset, _ = next(self._text.pieces(start, start + 1))
-        return self._text.in_document(number, offset) == (row.line, row.start)
-
-    def _set_keys(self, row: EditedRow, original: _Tagged | None) -> Keys:
-        """The cells that differ from the entity's keys."""
-        old = original.span.extra if original else {}
-        was_inferred = row.cells.get("basis") and not old.get("basis")
-        changed: Keys = {}
-        for key in DECISIVE_KEYS:
-            cell = row.cells.get(key)
-            if cell is None or _is_same(cell, str(old.get(key) or "")):
-                continue
-            if key == "id" and not cell and old.get(key) == row.cells.get("identity"):
-                continue  # TEI writes both as `key`, and reads one in Latin letters as an id
-            if was_inferred and key not in old:
-                self._unresolved += bool(original)
-            elif cell and key in ("from", "to") and not _ISO_DATE.fullmatch(cell):
-                raise GujiNerError(f"{row.where}: write {key} as 0583-02-01 is, not as {cell}")
-            else:
-                changed[key] = cell or None
-        return changed
-
-    def _warn(self, missing: int, entities: int) -> None:
-        file = self._text.file
-        if missing > max(entities / 4, 10):
-            logger.warning(
-                "%s: %d of the %d entities of %s have no row, and count as deleted; "
-                "if the table is only a selection, do not use this result",
-                *(self._path, missing, entities, file),
-            )
-        if self._unresolved:
-            logger.warning(
-                "%s: %d identities, ids or dates are left out, for %s lacks those that the table "
-                "was made with; correct the jsonl that `resolve` wrote",
-                *(self._path, self._unresolved, file),
-            )
+def _added(text: TaggedText, row: EditedRow) -> _Placed:
+    wording = row.before + row.name + row.after
+    start = _only_start(text, row, [at + len(row.before) for at in occurrences(wording, text.text)])
+    values = _edited_values(row, WrittenRow(start, "", "", {}, []))
+    return _Placed(row, None, Span(start, start + len(row.name), _label(text, row)), values, [])
 
 
-def _refuse_overlaps(rows: dict[Span, EditedRow]) -> None:
+def _is_edited(row: EditedRow, written: WrittenRow) -> bool:
+    is_the_same = (row.type.upper(), row.name) == (written.type.upper(), written.name)
+    return bool(_edited_values(row, written)) or not is_the_same
+
+
+def _label(text: TaggedText, row: EditedRow) -> str:
+    """Empty if the row says that this is no entity. A known type may be typed in either case."""
+    if row.written and row.type == row.written.type:
+        return row.type
+    return "" if row.type == OUTSIDE else text.types.get(row.type.upper(), row.type)
+
+
+def _start_near(text: TaggedText, row: EditedRow, written: Span) -> int:
+    """Where a new name stands: on the old one if it can, and else in the words around it."""
+    around = written.start - len(row.before), written.end + len(row.after)
+    starts = list(occurrences(row.name, text.text, *around))
+    overlapping = [at for at in starts if written.start - len(row.name) < at < written.end]
+    return _only_start(text, row, overlapping or starts)
+
+
+def _only_start(text: TaggedText, row: EditedRow, starts: list[int]) -> int:
+    def has_the_rows_offsets(start: int) -> bool:
+        number, offset, _ = next(text.pieces(start, start + 1))
+        return text.in_document(number, offset) == (row.line, row.start)
+
+    if len(starts) > 1:
+        starts = list(filter(has_the_rows_offsets, starts)) or starts
+    if not starts:
+        wanted = f"{row.before}【{row.name}】{row.after}"
+        raise GujiNerError(f"{row.where}: {text.file} does not have {wanted}")
+    if len(starts) > 1:
+        raise GujiNerError(
+            f"{row.where}: {row.name} could be any of {len(starts)} in {text.file}; add a row "
+            "that has only its type, its name, and the characters next to it under before and after"
+        )
+    return starts[0]
+
+
+def _edited_values(row: EditedRow, written: WrittenRow) -> dict[str, str | None]:
+    values = {
+        key: edited_value(key, row.cells[key], row.where)
+        for key in SETTABLE_KEYS
+        if key in row.cells and not is_unchanged(key, row.cells[key], written.values.get(key, ""))
+    }
+    for pair in ("from", "to"), ("latitude", "longitude"):  # half of either says nothing alone
+        if values.keys() & pair:
+            values = {key: written.values.get(key) for key in pair} | values
+    first, last = (iso_day(values.get(key)) for key in ("from", "to"))
+    if (
+        first
+        and last
+        and first > last
+        and values["to"] != str(values["from"])[: len(str(values["to"]))]
+    ):
+        raise GujiNerError(f"{row.where}: from, {values['from']}, is after to, {values['to']}")
+    # Cells that follow from a person or a date may be brought into line with an edit of it.
+    if not values.keys() & DECISIVE_KEYS:
+        row.refuse_unread_edits()
+    return values
+
+
+def _refuse_overlaps(placed: Sequence[_Placed]) -> None:
+    rows = {each.now: each for each in placed if each.now}
+    changed = {each.now for each in placed if each.now != each.written}
     for first, second in pairwise(sorted(rows)):
-        if second.start < first.end:
-            one, other = rows[first], rows[second]
-            raise GujiNerError(
-                f"{one.where}: {one.name} and {other.name}, at {other.where}, overlap; "
-                "change or delete one of the rows"
+        if second.start < first.end and (first in changed or second in changed):
+            one, other = rows[first].row, rows[second].row
+            is_another_sheet = (
+                one.sheet != other.sheet and rows[first].written == rows[second].written
             )
+            if not is_another_sheet:
+                raise GujiNerError(
+                    f"{one.where}: {one.name} and {other.name}, at {other.where}, overlap; "
+                    "change one of the rows, or clear its type"
+                )
 
 
-def _narrowed(
-    candidates: list[_Tagged], row: EditedRow, *tests: Callable[[_Tagged, EditedRow], bool]
-) -> list[_Tagged]:
-    for fits in tests:
-        candidates = [each for each in candidates if fits(each, row)] or candidates
-    return candidates
-
-
-def _has_offsets(tagged: _Tagged, row: EditedRow) -> bool:
-    return (tagged.mention.line, tagged.mention.start) == (row.line, row.start)
-
-
-def _has_reference(tagged: _Tagged, row: EditedRow) -> bool:
-    return tagged.mention.place.reference == row.cells.get("reference")
-
-
-def _has_name(tagged: _Tagged, row: EditedRow) -> bool:
-    return visible(tagged.mention.name) == row.name
-
-
-def _is_same(cell: str, value: str) -> bool:
-    """A spreadsheet saves the id 007 as 7, and pandas as 7.0."""
-    return cell == value or (value.isdigit() and cell.removesuffix(".0") == value.lstrip("0"))
-
-
-def _occurrences(wording: str, text: str, start: int, end: int) -> list[int]:
-    overlapping_too = re.compile(f"(?={re.escape(wording)})")
-    return [found.start() for found in overlapping_too.finditer(text, max(start, 0), end)]
+def _refuse_two_answers(placed: Sequence[_Placed], deleted: set[Span]) -> None:
+    for each in placed:
+        if each.values and each.now in deleted:
+            raise GujiNerError(f"{each.row.where}: another row deletes or changes {each.row.name}")

@@ -1,67 +1,111 @@
 """Labelled passages as corrections: an annotation tool's export, or a file that was corrected."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from .. import formats
 from ..characters import visible
-from ..documents.decisions import has_decisions
-from ..documents.document import CHECKED, REJECTED, Document, Span, Verdict, origin
-from ..documents.keys import DECISIVE_KEYS, is_decided
+from ..documents.anchors import anchor_of
+from ..documents.decisions import ENTITY, SEEN, decide, has_decisions
+from ..documents.document import Document, by_origin, moved, origin
+from ..documents.keys import SETTABLE_KEYS
 from ..documents.marking import marked_types
+from ..documents.marks import CHECKED, Decision, Span
 from ..documents.running_text import RunningText
 from ..documents.source import Source
 from ..errors import GujiNerError
 from ..formats import label_studio
-from .texts import Corrections, TaggedText, refuse_other_texts
+from ..tables.as_written import AS_WRITTEN, WrittenPassage, read_passage
+from .differences import differences
+from .passage_finder import PassageFinder, PassagePlace
+from .texts import (
+    Corrections,
+    TaggedText,
+    best_named,
+    locate_all,
+    placed_decisions,
+    refuse_other_texts,
+    text_with,
+)
 
 
-class _Place(NamedTuple):
-    """Where a labelled passage stands in the running text."""
-
-    text: TaggedText
-    start: int
-    end: int
-
-    def passages(self) -> list[tuple[Document, int]]:
-        """The tagged passages that have some of it, and where each begins."""
-        pieces = self.text.pieces(self.start, self.end)
-        return [(self.text.passages[number], self.text.starts[number]) for number, _, _ in pieces]
-
-
-def read(source: Source, texts: list[TaggedText]) -> list[Corrections]:
+def read(source: Source, texts: list[TaggedText]) -> Corrections:
     labelled = formats.read_labelled(source.path, encoding=source.encoding)
-    has_predictions = any(span.score is not None for each in labelled for span in each.spans)
+    spans = [span for passage in labelled for span in passage.spans]
+    has_predictions = any(span.score is not None for span in spans)
     was_corrected = any(map(has_decisions, labelled))
     # Label Studio alone says which tasks a person has submitted, and only those are read.
     is_checked = label_studio.recognise(source)
+    only_predicts = has_predictions and not any(map(_said_by_a_person, spans))
     if (is_checked and not label_studio.has_annotations(source)) or (
-        has_predictions and not was_corrected and not _has_unscored(labelled)
+        only_predicts and not was_corrected
     ):
         raise GujiNerError(f"{source.name}: has only a model's predictions, and no correction")
+    if has_predictions or was_corrected:
+        return _of_corrected_files(source, labelled, texts)
+    return _of_export(source, labelled, texts, is_checked)
 
-    by_text: dict[TaggedText, Corrections] = {}
+
+def _said_by_a_person(span: Span) -> bool:
+    return span.score is None or any(map(span.given, SETTABLE_KEYS))
+
+
+def _of_corrected_files(
+    source: Source, labelled: Sequence[Document], texts: list[TaggedText]
+) -> Corrections:
+    """Their decisions and the names that were marked by hand, but not their predictions."""
+    placed: Corrections = {}
     unplaced = []
-    places = _Places(texts)
-    for passage in labelled:
-        place = places.take(passage)
-        if place is None:
-            unplaced.append(passage)
+    for file, passages in by_origin(labelled).items():
+        theirs = RunningText(passages)
+        anchored = [(each, anchor_of(theirs.text, each)) for each in theirs.marks("decisions")]
+        spans = (span for span in theirs.marks("spans") if not span.is_decided)
+        marked = {anchor_of(theirs.text, span): span for span in filter(_said_by_a_person, spans)}
+        anchors = [*(anchor for _, anchor in anchored), *marked]
+        if not anchors:
             continue
-        corrections = by_text.setdefault(place.text, Corrections(place.text))
-        spans, verdicts = _moved(passage, place.start)
-        if has_predictions or was_corrected:
-            corrections.entities += (_as_set(span) for span in spans if span.score is None)
-            corrections.verdicts += verdicts
-        else:
-            _add_differences(corrections, place, passage, spans, is_checked)
+        same = [text for text in texts if text.fingerprint == theirs.fingerprint]
+        text = best_named(same, file)[0] if same else text_with(texts, file, anchors)
+        if text is None:
+            unplaced.append(file)
+            continue
+        decisions = placed.setdefault(text, [])
+        decisions += placed_decisions(text, anchored, source.name)
+        for anchor, extent in locate_all(text, ((each, source.name) for each in marked)).items():
+            span = marked[anchor]
+            decisions += _of_marked(text, Span(*extent, span.label, span.extra))
+    refuse_other_texts(source.path, unplaced, placed, texts)
+    return placed
 
-    placed = list(by_text.values())
+
+def _of_marked(text: TaggedText, span: Span) -> Iterator[Decision]:
+    """What a name that a person marked says, beyond what the edition itself does."""
+    same = [each for each in (*text.overruled(span), *text.shown(span)) if each == span]
+    given = {key: span.given(key) for key in SETTABLE_KEYS if span.given(key)}
+    new = {key: value for key, value in given.items() if all(s.given(key) != value for s in same)}
+    if span.score is None and not any(each.score is None for each in same):
+        yield decide(text.text, span, ENTITY, span.label)
+    elif new:
+        yield decide(text.text, span, SEEN, span.label)
+    yield from (decide(text.text, span, key, str(value)) for key, value in new.items())
+
+
+def _of_export(
+    source: Source, labelled: Sequence[Document], texts: list[TaggedText], is_checked: bool
+) -> Corrections:
+    placed: Corrections = {}
+    unplaced = []
+    finder = PassageFinder(texts)
+    # A passage that had no entity was exported with no record, as all were by release 0.1.
+    has_records = any(AS_WRITTEN in passage.extra for passage in labelled)
+    for passage in labelled:
+        place = finder.take(passage)
+        written = read_passage(passage) or (WrittenPassage([], []) if has_records else None)
+        if place:
+            placed.setdefault(place.text, []).extend(_edits(place, passage, written, is_checked))
+        elif is_checked or not written or set(written.spans) != set(_spans(passage)):
+            unplaced.append(passage)
     for passage in unplaced:
-        is_of_another_file = "file" in passage.extra and not places.has_placed(origin(passage))
+        is_of_another_file = "file" in passage.extra and not finder.has_placed(origin(passage))
         if not is_of_another_file:
             raise GujiNerError(
                 f"{passage.where()}: {visible(passage.text)[:20]}… does not stand just once in "
@@ -72,87 +116,35 @@ def read(source: Source, texts: list[TaggedText]) -> list[Corrections]:
     return placed
 
 
-def _has_unscored(labelled: Iterable[Document]) -> bool:
-    return any(span.score is None for passage in labelled for span in passage.spans)
-
-
-def _add_differences(
-    corrections: Corrections, place: _Place, passage: Document, spans: list[Span], is_checked: bool
-) -> None:
+def _edits(
+    place: PassagePlace, passage: Document, written: WrittenPassage | None, is_checked: bool
+) -> Iterator[Decision]:
     """An entity that was left as it was stays the model's, unless the passage is checked."""
-    tagged = (span for each in place.passages() for span in _moved(*each)[0])
-    within = (span for span in tagged if place.start <= span.start and span.end <= place.end)
-    types = marked_types(passage)
-    old = {span for span in within if types is None or span.label in types}
-    is_checked = is_checked and types is None
-    corrections.entities += (_as_set(span) for span in spans if is_checked or span not in old)
-    corrections.verdicts += (Verdict(span.start, span.end, REJECTED) for span in old - set(spans))
-    if is_checked:
-        corrections.verdicts.append(Verdict(place.start, place.end, CHECKED))
+    text, types = place.text, marked_types(passage)
+    own = {"now": _spans(passage), **(written._asdict() if written else {})}
+    marks = moved(own, lambda start, end: (place.start + start, place.start + end))
+    now, known = set(marks["now"]), marks.get("decisions", ())
+    # Without a record the tagged text stands in. An edit then replaces none of its decisions.
+    before = set(marks["spans"] if written else text.shown(place))
+    before = {s for s in before if place.start <= s.start and s.end <= place.end}
+    before = {span for span in before if types is None or span.label in types}
+
+    yield from known
+    yield from differences(text.text, before, now, known)
+    yield from (each for span in now for each in _given_keys(text, span))
+    if is_checked and types is None:
+        yield from (decide(text.text, span, SEEN, span.label) for span in now & before)
+        yield decide(text.text, place, CHECKED, None)
 
 
-def _moved(passage: Document, start: int) -> tuple[list[Span], list[Verdict]]:
-    """Its spans and verdicts, with the offsets of a running text in which it begins at `start`."""
-    own = RunningText([passage])
-
-    def extent(stretch: Span | Verdict) -> tuple[int, int]:
-        first, last = own.extent(0, stretch.start, stretch.end)
-        return start + first, start + last
-
-    spans = [Span(*extent(span), span.label, span.extra) for span in passage.spans]
-    return spans, [Verdict(*extent(verdict), verdict.kind) for verdict in passage.verdicts]
+def _given_keys(text: TaggedText, span: Span) -> list[Decision]:
+    """A labelled file such as a TEI edition may bring ids and dates of its own."""
+    if not any(map(span.given, SETTABLE_KEYS)):
+        return []
+    on_keys = [each for each in _of_marked(text, span) if each.about in SETTABLE_KEYS]
+    return [decide(text.text, span, SEEN, span.label), *on_keys] if on_keys else []
 
 
-def _as_set(span: Span) -> Span:
-    keys = (key for key in DECISIVE_KEYS if key in span.extra and is_decided(span.extra, key))
-    return replace(span, extra={key: span.extra[key] for key in keys})
-
-
-class _Places:
-    """Finds passages by their text, since an export has lost the edition's offsets."""
-
-    def __init__(self, texts: Sequence[TaggedText]) -> None:
-        self._texts = texts
-        self._files: set[str] = set()
-        self._taken: set[_Place] = set()
-        self._last: _Place | None = None
-        self._by_wording = defaultdict(list)
-        for text in texts:
-            for start, end in pairwise(text.starts):
-                self._by_wording[text.text[start:end]].append(_Place(text, start, end))
-
-    def has_placed(self, file: str) -> bool:
-        return file in self._files
-
-    def take(self, passage: Document) -> _Place | None:
-        """Of passages that read the same, it gives the next that has the same file and page."""
-        wording = visible(passage.text)
-        places = [place for place in self._by_wording.get(wording, ()) if place not in self._taken]
-        if not places:
-            places = self._within_passages(wording)
-        if not places:
-            return None
-
-        def fit(place: _Place) -> tuple[bool, bool, bool]:
-            tagged, _ = place.passages()[0]
-            has_ref = tagged.extra.get("ref") == passage.extra.get("ref")
-            last = self._last
-            follows = last is not None and last.text is place.text and last.start < place.start
-            return place.text.is_called(origin(passage)), has_ref, follows
-
-        self._last = max(places, key=fit)
-        self._taken.add(self._last)
-        self._files.add(origin(passage))
-        return self._last
-
-    def _within_passages(self, wording: str) -> list[_Place]:
-        """A tool may cut a passage into sentences. One must then follow the last, or be unique."""
-        last = self._last
-        if last and last.text.text.startswith(wording, last.end):
-            text, start = last.text, last.end
-        else:
-            holders = [text for text in self._texts if wording in text.text]
-            if len(holders) != 1 or holders[0].text.count(wording) != 1:
-                return []
-            text, start = holders[0], holders[0].text.index(wording)
-        return [_Place(text, start, start + len(wording))]
+def _spans(passage: Document) -> list[Span]:
+    """In its visible characters."""
+    return RunningText([passage]).marks("spans")

@@ -2,23 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..characters import visible
+from ..documents.keys import SETTABLE_KEYS
 from ..errors import GujiNerError
-from ..lists.sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
+from ..lists.sheets import ROWS_ABOVE_HEADINGS, Row, read_sheets
+from ..tables.as_written import AS_WRITTEN, LENGTH, WrittenRow, read_row, settable_values
+from .cells import is_unchanged
 
 _NEEDED = ("type", "before", "name", "after")
-_GUARD = re.compile(
-    r"\A'(?=\s*[=+\-@＝＋－＠])"
-)  # what csv puts before a cell that looks like a formula
+# What csv puts before a cell that looks like a formula.
+_GUARD = re.compile(r"\A'(?=\s*[=+\-@＝＋－＠])")
 
 
 @dataclass(frozen=True, eq=False)
 class EditedRow:
     where: str
+    sheet: str
     cells: Mapping[str, str]
     file: str
     type: str
@@ -29,6 +32,37 @@ class EditedRow:
     line: float | None
     start: float | None
     end: float | None
+    written: WrittenRow | None
+    """None in a row that a person added, or that release 0.1 wrote."""
+
+    @property
+    def values(self) -> dict[str, str]:
+        return settable_values(self.cells)
+
+    def refuse_unread_edits(self) -> None:
+        """An edit that can become no decision must not be dropped in silence."""
+        written = self.written
+        if not written:
+            return
+        for column, cell in self.cells.items():
+            if cell and column not in SETTABLE_KEYS and written.has_changed(column, cell):
+                advice = (
+                    "from and to" if column in ("year", "reign") else "the cells that it is from"
+                )
+                raise GujiNerError(
+                    f"{self.where}: the {column} of {self.name} is derived, so your edit of it "
+                    f"cannot be kept; edit {advice}, and put notes in a column of your own"
+                )
+        length = str(int((self.end or 0) - (self.start or 0)))
+        if self.name == written.name and written.has_changed(LENGTH, length):
+            self.refuse_moved_offset()
+
+    def refuse_moved_offset(self) -> None:
+        if self.start is not None and self.end is not None:
+            raise GujiNerError(
+                f"{self.where}: start or end has changed, and {self.name} has not; "
+                "to move an edge, write the new name"
+            )
 
 
 def are_headings(row: Row) -> bool:
@@ -36,18 +70,28 @@ def are_headings(row: Row) -> bool:
 
 
 def read_edited_rows(path: Path, encoding: str | None) -> list[EditedRow]:
-    table = read_rows(path, encoding, are_headings)
-    top = next((n for n, row in enumerate(table[:ROWS_ABOVE_HEADINGS]) if are_headings(row)), None)
-    if top is None:
+    """Those of every sheet that has a row for each mention."""
+    rows: list[EditedRow] = []
+    has_headings = False
+    sheets = read_sheets(path, encoding, lambda row: are_headings(row) or AS_WRITTEN in row)
+    for sheet, table in sheets.items():
+        where = f"{path}:" if len(sheets) == 1 or not has_headings else f"{path}, {sheet}:"
+        top = next(
+            (n for n, row in enumerate(table[:ROWS_ABOVE_HEADINGS]) if are_headings(row)), None
+        )
+        if top is None:
+            _refuse_edits_of_index(table, f"{path}, {sheet}:")
+        else:
+            has_headings = True
+            rows += _rows(table, top, where, sheet)
+    if not has_headings:
         raise GujiNerError(f"{path}: a table of mentions needs the columns {', '.join(_NEEDED)}")
-    headings = _headings(table[top])
-    rows = []
-    for number, cells in enumerate(table[top + 1 :], top + 2):
-        row = _edited_row(headings, cells, f"{path}:{number}")
-        if row.name and not are_headings(cells):
-            rows.append(row)
     if not rows:
         raise GujiNerError(f"{path}: no row of the table has a name")
+    if not any(
+        row.written for row in rows
+    ):  # release 0.1 repeated the dates, and read only the first
+        rows = [row for row in rows if row.sheet == rows[0].sheet]
 
     files = {row.file for row in rows if row.file}
     for row in rows:
@@ -57,18 +101,55 @@ def read_edited_rows(path: Path, encoding: str | None) -> list[EditedRow]:
     return [row if row.file else replace(row, file=only_file) for row in rows]
 
 
+def _rows(table: list[Row], top: int, where: str, sheet: str) -> Iterator[EditedRow]:
+    headings = _headings(table[top])
+    for number, cells in enumerate(table[top + 1 :], top + 2):
+        if list(cells) != list(table[top]):
+            row = _edited_row(_cells(headings, cells), f"{where}{number}", sheet)
+            if row.name:
+                yield row
+            elif row.written and row.type:
+                raise GujiNerError(f"{row.where}: the name is empty; to delete it, clear its type")
+            elif row.written:
+                yield replace(row, name=row.written.name)
+
+
+def _refuse_edits_of_index(table: list[Row], where: str) -> None:
+    """The sheets of people and places have a row for many mentions."""
+    top = next((n for n, row in enumerate(table) if AS_WRITTEN in row), len(table))
+    for number, row in enumerate(table[top + 1 :], top + 2):
+        cells = _cells(_headings(table[top]), row)
+        if cells[AS_WRITTEN]:
+            written = read_row(cells[AS_WRITTEN], f"{where}{number}")
+            then = dict.fromkeys(SETTABLE_KEYS, "") | dict(written.values)
+            for key, value in (then | {"type": written.type, "name": written.name}).items():
+                if key in cells and not is_unchanged(key, cells[key], value):
+                    raise GujiNerError(
+                        f"{where}{number}: the {key} of {written.name} is edited here, but this "
+                        "sheet only sums up the mentions; edit their rows instead"
+                    )
+
+
 def _headings(row: Row) -> list[str]:
     return [unicodedata.normalize("NFKC", heading).strip().lower() for heading in row]
 
 
-def _edited_row(headings: Row, row: Row, where: str) -> EditedRow:
+def _cells(headings: Row, row: Row) -> dict[str, str]:
     cells = dict.fromkeys(headings, "")  # a spreadsheet may leave out the empty cells at the end
-    cells |= {key: _GUARD.sub("", cell).strip() for key, cell in zip(headings, row, strict=False)}
+    for key, cell in zip(headings, row, strict=False):
+        cells[key] = (_GUARD.sub("", cell) if cell[:1] == "'" else cell).strip()
+    return cells
+
+
+def _edited_row(cells: dict[str, str], where: str, sheet: str) -> EditedRow:
     before, name, after = (visible(cells[key]) for key in ("before", "name", "after"))
     score, line, start, end = (_number(cells.get(key)) for key in ("score", "line", "start", "end"))
     label = "_".join(unicodedata.normalize("NFKC", cells["type"]).split())
+    written = read_row(cells[AS_WRITTEN], where) if cells.get(AS_WRITTEN) else None
     file = cells.get("file", "")
-    return EditedRow(where, cells, file, label, before, name, after, score, line, start, end)
+    return EditedRow(
+        where, sheet, cells, file, label, before, name, after, score, line, start, end, written
+    )
 
 
 def _number(cell: str | None) -> float | None:

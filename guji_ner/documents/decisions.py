@@ -1,91 +1,147 @@
-"""A person's decisions outrank a model's: what stays of them when a text is tagged again."""
+"""What a person decides, and how the decisions of several files or people go together.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+| `about`            | `value`      | It says                                                    |
+|--------------------|--------------|------------------------------------------------------------|
+| entity             | a type       | An entity has these edges and this type                    |
+| entity             | None         | No entity has just these edges                             |
+| seen               | a type       | The entity was let stand. It yields to any `entity` above  |
+| checked            | None         | A model may add nothing to this stretch                    |
+| a settable key     | a value/None | The entity here has this identity, id or day, or has none  |
+| withdrawn          | None         | Nothing. It only replaces other decisions                  |
 
-from ..errors import GujiNerError
-from .document import CHECKED, REJECTED, Document, Span, Verdict
-from .passages import passages, with_entities, with_passages
+Nothing is ever changed or removed, only replaced by a decision that names it. So merging is a
+union, in any order, and an old file undoes nothing. The page's script keeps the same rules, and
+tests/corrections/cases.json tests both.
+"""
 
-FORMAT_VERSION = 1
-"""Of verdicts as JSON Lines and TEI store them."""
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
+from .document import Document
+from .keys import SETTABLE_KEYS, checksum
+from .marks import CHECKED, Decision, Overlaps, Span, Stretch, extent_of, overlap
 
-class Decisions:
-    """Those on one passage, for asking which other entities they leave no room for."""
+ENTITY, SEEN, WITHDRAWN = "entity", "seen", "withdrawn"
+ABOUT = (ENTITY, SEEN, CHECKED, WITHDRAWN, *SETTABLE_KEYS)
 
-    def __init__(self, spans: Iterable[Span], verdicts: Sequence[Verdict]) -> None:
-        self._decided = _characters(span for span in spans if span.is_decided)
-        self._checked = _characters(each for each in verdicts if each.kind == CHECKED)
-        self._rejected = {(each.start, each.end) for each in verdicts if each.kind == REJECTED}
+Conflict = tuple[Decision, Decision]
 
-    def contradict(self, start: int, end: int) -> bool:
-        """Whether these edges were rejected, or take in some of a decided entity."""
-        return (start, end) in self._rejected or not self._decided.isdisjoint(range(start, end))
-
-    def rule_out(self, start: int, end: int) -> bool:
-        """The same, or they reach into a stretch that was checked."""
-        return self.contradict(start, end) or not self._checked.isdisjoint(range(start, end))
+# The id of one person says nothing of another, nor the coordinates of one place.
+_OUTDATED_BY = {"identity": ("id", "latitude", "longitude"), "id": ("latitude", "longitude")}
 
 
 def has_decisions(document: Document) -> bool:
-    return bool(document.verdicts) or any(span.is_decided for span in document.spans)
+    decided = (span.is_decided for span in document.spans)
+    return bool(document.decisions or document.verdicts) or any(decided)
 
 
-def retagged(document: Document, tagged: Iterable[Document], quiet: bool = False) -> Document:
-    """`document` with the entities of its tagged passages, wherever no person has decided."""
-    result = with_entities(document, tagged, quiet)
-    if not has_decisions(document):
-        return result
-    result = with_passages(result, map(_with_decisions, passages([document]), passages([result])))
-    decisions = Decisions(result.spans, result.verdicts)
-    broken = (run for run in result.broken if not decisions.rule_out(run.start, run.end))
-    return replace(result, broken=tuple(broken))
+def decide(
+    text: str, stretch: Stretch, about: str, value: str | None, known: Iterable[Decision] = ()
+) -> Decision:
+    """A new decision on a running text, in place of those `known` ones that it speaks to.
+
+    Its id follows from what it says, so a file that is applied twice decides once.
+    """
+    new = Decision(stretch.start, stretch.end, about, value, "")
+    replaced = [old for old in known if _supersedes(new, old)]
+    return replacing(new, replaced, f"{new.start}-{new.end}{text[new.start]}")
 
 
-def verdicts_record(verdicts: Sequence[Verdict]) -> dict[str, object]:
-    """As they are stored."""
-    stretches = {
-        kind: [[each.start, each.end] for each in verdicts if each.kind == kind]
-        for kind in (REJECTED, CHECKED)
-    }
-    return {"format_version": FORMAT_VERSION, **stretches}
+def replacing(decision: Decision, replaced: Iterable[Decision], maker: str) -> Decision:
+    """`decision` with an id of its own. That ends in its content, so an edit by hand shows."""
+    replaces = frozenset(each for old in replaced for each in (old.id, *old.replaces))
+    if replaces:
+        maker += f"+{checksum(' '.join(sorted(replaces)))}"
+    return decision._replace(id=maker + _content(decision), replaces=replaces)
 
 
-def read_verdicts(record: dict[str, object], length: int, where: str) -> tuple[Verdict, ...]:
-    """The way back from `verdicts_record`, for a text of this length."""
-    if record.get("format_version") != FORMAT_VERSION:
-        raise GujiNerError(
-            f"{where}: its verdicts have format version {record.get('format_version')}, "
-            f"and this release reads {FORMAT_VERSION}; upgrade guji-ner"
-        )
-    verdicts = []
-    for kind in REJECTED, CHECKED:
-        stretches = record.get(kind, [])
-        for stretch in stretches if isinstance(stretches, list) else [None]:
-            match stretch:
-                case [int(start), int(end)] if 0 <= start < end <= length:
-                    verdicts.append(Verdict(start, end, kind))
-                case _:
-                    raise GujiNerError(
-                        f'{where}: "{kind}" must list starts and ends within the text, '
-                        f"such as [[0, 2]], not {str(stretches)[:80]}"
-                    )
-    return tuple(sorted(verdicts))
+def as_it_now_reads(decision: Decision) -> Decision:
+    """One whose value was edited after it got its id is a new decision, and replaces the old."""
+    if decision.id.endswith(_content(decision)):
+        return decision
+    return replacing(decision, [decision], decision.id.partition(":")[0].partition("+")[0])
 
 
-def _with_decisions(corrected: Document, found: Document) -> Document:
-    decisions = Decisions(corrected.spans, corrected.verdicts)
-    unscored = {span for span in corrected.spans if span.score is None}
-
-    def stays(span: Span) -> bool:
-        if span.score is None and span in unscored:  # the edition's own markup, which was let stand
-            return not decisions.contradict(span.start, span.end)
-        return not span.is_decided and not decisions.rule_out(span.start, span.end)
-
-    spans = [*(span for span in corrected.spans if span.is_decided), *filter(stays, found.spans)]
-    return replace(found, spans=tuple(sorted(spans)), verdicts=corrected.verdicts)
+def withdrawal(decision: Decision) -> Decision:
+    return replacing(decision._replace(about=WITHDRAWN, value=None), [decision], "w")
 
 
-def _characters(stretches: Iterable[Span | Verdict]) -> set[int]:
-    return {at for stretch in stretches for at in range(stretch.start, stretch.end)}
+def standing(decisions: Iterable[Decision]) -> list[Decision]:
+    """Those that none replaces, each once, in an order that does not depend on the given one."""
+    distinct = set(decisions)
+    replaced = {each for decision in distinct for each in decision.replaces}
+    kept = (decision for decision in distinct if decision.id not in replaced)
+    return sorted(kept, key=lambda decision: (decision.start, decision.end, decision.id))
+
+
+def decided_entities(decisions: Sequence[Decision]) -> list[Span]:
+    """The edges and types that standing decisions call for."""
+    stated = [each for each in decisions if each.about == ENTITY] + _not_outranked(decisions)
+    return sorted({Span(each.start, each.end, each.value) for each in stated if each.value})
+
+
+def heir(stretch: Stretch, entities: Overlaps[Span]) -> Span | None:
+    """The entity that what was said of `stretch` now holds for, if its edges have been moved."""
+    length = stretch.end - stretch.start
+    holding_half = [each for each in entities(stretch) if 2 * overlap(each, stretch) >= length]
+    return holding_half[0] if len(holding_half) == 1 else None
+
+
+def conflicts(decisions: Sequence[Decision]) -> list[Conflict]:
+    """The pairs of standing decisions that cannot both hold. Only a person may settle them."""
+    stated = [each for each in decisions if each.about == ENTITY]
+    on_entities = [*_contradictions(stated), *_contradictions(_not_outranked(decisions))]
+    # Which entity a key is for is known only once the entities are.
+    return on_entities or list(_conflicts_of_keys(decisions, Overlaps(stated)))
+
+
+def _content(decision: Decision) -> str:
+    return f":{decision.about}:{decision.value or ''}"
+
+
+def _supersedes(new: Decision, old: Decision) -> bool:
+    if not overlap(new, old):
+        return False
+    if new.about == ENTITY and old.about == ENTITY:
+        return _are_rivals(new, old)
+    if new.about == ENTITY:  # an entity that is deleted takes its keys with it
+        return new.value is None and old.about in SETTABLE_KEYS
+    outdated = (new.about, *_OUTDATED_BY.get(new.about, ()))
+    return new.about in SETTABLE_KEYS and old.about in outdated
+
+
+def _are_rivals(first: Decision, second: Decision) -> bool:
+    """Whether two overlapping decisions on entities answer the same question."""
+    return extent_of(first) == extent_of(second) or bool(first.value and second.value)
+
+
+def _not_outranked(decisions: Sequence[Decision]) -> list[Decision]:
+    stated = Overlaps(each for each in decisions if each.about == ENTITY)
+    seen = (each for each in decisions if each.about == SEEN)
+    return [each for each in seen if not any(_are_rivals(each, other) for other in stated(each))]
+
+
+def _contradictions(decisions: Iterable[Decision]) -> Iterator[Conflict]:
+    earlier: Overlaps[Decision] = Overlaps()
+    for decision in decisions:
+        for other in earlier(decision):
+            if _are_rivals(other, decision) and other[:4] != decision[:4]:
+                yield other, decision
+        earlier.add(decision)
+
+
+def _conflicts_of_keys(
+    decisions: Sequence[Decision], stated: Overlaps[Decision]
+) -> Iterator[Conflict]:
+    entities = Overlaps(decided_entities(decisions))
+    said: dict[tuple[Span, str], list[Decision]] = defaultdict(list)
+    for decision in decisions:
+        if decision.about not in SETTABLE_KEYS:
+            continue
+        entity = heir(decision, entities)
+        if entity:
+            earlier = said[entity, decision.about]
+            yield from ((other, decision) for other in earlier if other.value != decision.value)
+            earlier.append(decision)
+        elif decision.value:  # another has deleted or split the entity that it is for
+            yield from ((other, decision) for other in stated(decision))

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,73 +14,54 @@ from ..characters import each_position, visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE, read_runs, write_tags
 from .edition import Edition
+from .keys import DECIDED, DECISIVE_KEYS
+from .marks import CHECKED, BrokenRun, Decision, Fact, Move, Pause, Span, Verdict
 
 logger = logging.getLogger(__name__)
 
-DECIDED = "decided"  # the key of a span that is a person's correction
-REJECTED, CHECKED = "rejected", "checked"
+MARK_FIELDS = ("spans", "broken", "verdicts", "decisions", "overruled", "pauses", "facts")
+"""The fields of a `Document` that hold marks, each in the order of the text."""
+
+Marks = dict[str, Any]
+"""For some of `MARK_FIELDS`, their marks."""
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Span:
-    """An entity: its offsets, its type, and in `extra` any further keys, such as its score."""
-
-    start: int
-    end: int
-    label: str
-    extra: Mapping[str, Any] = field(default_factory=dict, compare=False)
-
-    @property
-    def score(self) -> float | None:
-        """None if it has no score, or a file gives one that is no finite number."""
-        score = self.extra.get("score")
-        return float(score) if isinstance(score, int | float) and abs(score) < 1e300 else None
-
-    @property
-    def is_decided(self) -> bool:
-        """Whether a person added, changed or confirmed it while correcting."""
-        return self.extra.get(DECIDED) is True
-
-
-class BrokenRun(NamedTuple):
-    """Tags that form no entity. They are kept, by offset, to be counted and written back."""
-
-    start: int
-    end: int
-    label: str
-    tags: Mapping[int, str]
-
-
-class Verdict(NamedTuple):
-    """What a person has said of a stretch of text, where no span can say it.
-
-    `REJECTED`: no entity has just these edges. `CHECKED`: it has no entities but the decided ones.
-    """
-
-    start: int
-    end: int
-    kind: str
-
-
-_Mark = TypeVar("_Mark", Span, BrokenRun)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
-    """A text with its entities. `extra` has its further keys, `source` and `line` its place."""
+    """A text with its entities. `extra` has its further keys, `source` and `line` its place.
+
+    In an edition, each mark lies within one passage.
+    """
 
     text: str
     spans: tuple[Span, ...] = ()
     broken: tuple[BrokenRun, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
-    source: str = field(default="<text>", compare=False)
-    line: int = field(default=1, compare=False)
-    line_ends: Sequence[int] = field(default=(), compare=False, repr=False)
+    source: str = "<text>"
+    line: int = 1
+    line_ends: Sequence[int] = field(default=(), repr=False)
     """Where the text moves on to the next line of its file, as in a column file."""
-    edition: Edition | None = field(default=None, compare=False, repr=False)
+    edition: Edition | None = field(default=None, repr=False)
     """Set if the text is an edition's source, with marks and notes among the running text."""
     verdicts: tuple[Verdict, ...] = ()
-    """In an edition, each lies within one passage."""
+    decisions: tuple[Decision, ...] = ()
+    """All that people have decided and not replaced. `spans` and `verdicts` show the result."""
+    overruled: tuple[Span, ...] = ()
+    """What a model or the edition marked and a decision hides. It returns if that is withdrawn."""
+    pauses: tuple[Pause, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    def __eq__(self, other: object) -> bool:
+        """Equal documents say the same of the same text, wherever they were read from."""
+        return isinstance(other, Document) and self._content() == other._content()
+
+    def _content(self) -> tuple[object, ...]:
+        stated = [[span.extra.get(key) for key in (*DECISIVE_KEYS, DECIDED)] for span in self.spans]
+        return self.text, self.extra, self.marks(), stated
+
+    def marks(self) -> Marks:
+        """Those fields that have any."""
+        return {name: marks for name in MARK_FIELDS if (marks := getattr(self, name))}
 
     @property
     def is_blank(self) -> bool:
@@ -97,36 +78,26 @@ class Document:
     def part(self, start: int, end: int) -> "Document":
         """The text `start:end`, with what is marked in it, and still knowing its lines."""
 
-        def within(marks: Sequence[_Mark]) -> Sequence[_Mark]:
-            first = bisect_right(marks, start, key=lambda mark: mark.end)
-            return marks[first : bisect_left(marks, end, key=lambda mark: mark.start)]
+        def clipped(first: int, last: int) -> tuple[int, int]:
+            return min(max(first, start), end) - start, min(max(last, start), end) - start
 
-        def moved(offset: int) -> int:
-            return min(max(offset, start), end) - start
-
-        text = self.text[start:end]
-        spans = (replace(s, start=moved(s.start), end=moved(s.end)) for s in within(self.spans))
-        broken = (
-            BrokenRun(
-                moved(r.start), moved(r.end), r.label, {at - start: t for at, t in r.tags.items()}
-            )
-            for r in within(self.broken)
-        )
-        verdicts = (
-            Verdict(moved(first), moved(last), kind)
-            for first, last, kind in self.verdicts
-            if moved(last) - moved(first) >= (1 if kind == CHECKED else last - first)
-        )
+        marks = {}
+        for name, own in self.marks().items():
+            never_overlap = name in ("spans", "broken", "pauses")  # so their ends are in order too
+            first = bisect_right(own, start, key=lambda mark: mark.end) if never_overlap else 0
+            last = bisect_left(own, end, key=lambda mark: mark.start)
+            marks[name] = [mark for mark in own[first:last] if start < mark.end]
+        # Of a rejected name that is cut, the part may well be a name.
+        marks["verdicts"] = [
+            each
+            for each in marks.get("verdicts", ())
+            if each.kind == CHECKED or start <= each.start < each.end <= end
+        ]
+        text, kept = self.text[start:end], moved(marks, clipped)
+        kept["spans"] = tuple(s for s in kept.get("spans", ()) if visible(text[s.start : s.end]))
         first, last = (bisect_right(self.line_ends, offset) for offset in (start, end))
-        return replace(
-            self,
-            text=text,
-            spans=tuple(span for span in spans if visible(text[span.start : span.end])),
-            broken=tuple(broken),
-            verdicts=tuple(verdicts),
-            line=self.line + first,
-            line_ends=[offset - start for offset in self.line_ends[first:last]],
-        )
+        line_ends = [offset - start for offset in self.line_ends[first:last]]
+        return replace(self, text=text, line=self.line + first, line_ends=line_ends, **kept)
 
     def checked(self) -> "Document":
         """With its spans in order, or an error if BMES tags cannot express them."""
@@ -149,6 +120,11 @@ class Document:
                     f"and {second.start}-{second.end} ({second.label}) overlap"
                 )
         return replace(self, spans=spans)
+
+
+def moved(marks: Marks, move: Move) -> Marks:
+    """The same marks in other offsets. All conversion between offsets goes through here."""
+    return {name: tuple(mark.moved(move) for mark in own) for name, own in marks.items()}
 
 
 def read_tags(

@@ -1,7 +1,7 @@
 """The clean running text within an edition's source, and the way back to the source."""
 
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -26,10 +26,12 @@ class Marked(NamedTuple):
     label: str | None
     keys: Mapping[str, object]
     """What the markup says of the name, as a span's keys: its score, id or dates."""
-    predicted: bool
-    """A model made this mark, so a model may replace it. Any other is a person's."""
+    is_ours: bool
+    """We wrote it for a prediction or a decision, and write it anew. Any other is the edition's."""
     element: int
     """Where its markup begins in the source."""
+    nested_label: str | None = None
+    """The type of a name within another, which is no entity while the outer one stands."""
 
 
 class Milestone(NamedTuple):
@@ -85,9 +87,13 @@ class Passage:
             return self.starts[start], self.spelt_ends[last]
         return self.starts[start], self.starts[last] + 1
 
+    def within(self, start: int, end: int) -> tuple[int, int]:
+        """The way back from `extent`: the characters that begin in `start:end` of the source."""
+        return bisect_left(self.starts, start), bisect_left(self.starts, end)
+
     def taken(self) -> set[int]:
         """The characters in the names that a person has marked, which no other entity may have."""
-        kept = (mark for mark in self.marked if not mark.predicted)
+        kept = (mark for mark in self.marked if not mark.is_ours)
         return {at for mark in kept for at in range(mark.start, mark.end)}
 
 
@@ -140,6 +146,10 @@ class Edition:
         if first > last:
             return None
         return self._turn_passages[first], self._turn_passages[last]
+
+    def passage_before(self, offset: int) -> Passage:
+        """That of the last character which begins before `offset`."""
+        return self._turn_passages[max(bisect_left(self._turn_starts, offset) - 1, 0)]
 
     def _turn_reaches(self, turn: int, start: int, end: int) -> bool:
         """Whether a character of this turn lies in `start:end`."""

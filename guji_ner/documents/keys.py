@@ -1,45 +1,79 @@
-"""The keys that resolving adds to a span, and how the user's own are told from them.
+"""The keys of a span, and who said each: the model, a person or the edition, or the resolver.
 
-A span without a `basis` has only keys that the user or the edition gave it. When inferred keys
-join those, the basis opens by naming the given ones, as in "identity given; in people.csv".
+The resolver seals what it derives: under the key `derived`, a span has a short checksum of each
+such value. A value that has no checksum, or no longer fits it, is a person's. So an edit is known
+for what it is wherever it was made, be that a text editor or a script.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
+from zlib import crc32
 
 Keys = dict[str, object]
 
+DECIDED = "decided"  # true on a span whose edges and type a person stands for
+SEAL = "derived"
+
+FOUND_KEYS = ("score", "alternatives")
+"""They describe a model's prediction."""
+PLACE_KEYS = ("word", "name", "fragments", "ref", "layer", "chapter", "heading")
+"""They follow from a span's offsets."""
 DECISIVE_KEYS = ("identity", "id", "from", "to")
-"""They say who or when an entity is. A person may set them."""
-_VALUES = (*DECISIVE_KEYS, "reign", "latitude", "longitude")
-_GROUNDS = ("basis", "candidates")
-RESOLVED_KEYS = (*_VALUES, *_GROUNDS)
+"""They say who or when an entity is."""
+SETTABLE_KEYS = (*DECISIVE_KEYS, "latitude", "longitude")
+"""A person's decision may set or clear them."""
+GROUNDS = ("basis", "candidates")
+"""They explain the resolver's reading, so they are never a person's."""
+RESOLVED_KEYS = (*SETTABLE_KEYS, "reign", "precision", *GROUNDS)
 
 
-def is_decided(keys: Mapping[str, object], key: str) -> bool:
-    """Whether the key was given, rather than inferred."""
-    basis = str(keys.get("basis") or "")
-    return not basis or f"{key} given" in basis.split("; ")
+@lru_cache(maxsize=1 << 16)
+def checksum(value: str) -> str:
+    # pandas saves the id 41 as 41.0.
+    return f"{crc32(value.removesuffix('.0').encode(errors='replace')) >> 8:06x}"
 
 
-def merged(given: Mapping[str, object], found: Keys) -> Keys:
-    """A span's keys, with those that it lacked. No value is replaced, since any may have been
-    corrected, and nothing is added from a reading that a given value contradicts."""
-    present = [key for key, value in given.items() if value not in ("", None)]
-    compared = (key for key in DECISIVE_KEYS if key in present and key in found)
-    if any(str(found[key]) != str(given[key]) for key in compared):
+def seal_of(keys: Mapping[str, object]) -> Mapping[str, object]:
+    seal = keys.get(SEAL)
+    return seal if isinstance(seal, dict) else {}
+
+
+def is_derived(keys: Mapping[str, object], key: str) -> bool:
+    """Whether the key still has the value that the resolver gave it."""
+    sealed = seal_of(keys).get(key)
+    return sealed is not None and sealed == checksum(str(keys.get(key)))
+
+
+def given_value(keys: Mapping[str, object], key: str) -> object:
+    """None unless a person or the edition gave the key a value."""
+    value = keys.get(key)
+    return None if value in (None, "") or is_derived(keys, key) else value
+
+
+def edited_keys(keys: Mapping[str, object]) -> list[str]:
+    """Those of `SETTABLE_KEYS` that were derived, and have been changed or removed since."""
+    seal = seal_of(keys)
+    return [key for key in SETTABLE_KEYS if seal.get(key) and not is_derived(keys, key)]
+
+
+def without_derived(keys: Mapping[str, object]) -> Keys:
+    if SEAL not in keys:
+        return dict(keys)
+    dropped = {SEAL, *GROUNDS, *(key for key in seal_of(keys) if is_derived(keys, key))}
+    return {key: value for key, value in keys.items() if key not in dropped}
+
+
+def only_derived(keys: Mapping[str, object]) -> Keys:
+    """The values that `without_derived` drops, without their seal."""
+    if SEAL not in keys:
+        return {}
+    return {key: value for key, value in keys.items() if key in GROUNDS or is_derived(keys, key)}
+
+
+def with_derived(given: Mapping[str, object], derived: Mapping[str, object]) -> Keys:
+    """The given keys, and sealed beside them those derived ones that they lack."""
+    new = {key: value for key, value in derived.items() if given.get(key) in (None, "")}
+    if not new:
         return dict(given)
-    new = {key: value for key, value in found.items() if key not in (*present, *_GROUNDS)}
-    has_news = new or ("candidates" in found and not set(present) & {"id", "from", "candidates"})
-    if not found or (not has_news and set(present) & set(RESOLVED_KEYS)):
-        return dict(given)
-
-    shared = (key for key in present if key in (*_VALUES, *found) and key not in _GROUNDS)
-    decided = [f"{key} given" for key in shared if is_decided(given, key)]
-    grounds = {key: found[key] for key in _GROUNDS if key in found}
-    grounds["basis"] = "; ".join([*decided, str(found["basis"])])
-    return {key: value for key, value in given.items() if key not in _GROUNDS} | new | grounds
-
-
-def without_inferences(keys: Mapping[str, object], list_keys: Iterable[str]) -> Keys:
-    inferred = {*RESOLVED_KEYS, "list_type", *list_keys}
-    return {k: value for k, value in keys.items() if k not in inferred or is_decided(keys, k)}
+    seal = {key: checksum(str(value)) for key, value in new.items() if key not in GROUNDS}
+    return {**given, **new, SEAL: seal}

@@ -4,15 +4,15 @@ Tables, networks, maps and the library are all made from these.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .days import Years
 from .edition import Location
-from .keys import RESOLVED_KEYS, Keys
-from .passages import DERIVED
+from .keys import PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys
+from .marks import Decision
 
-_NOT_FURTHER = frozenset(("score", "alternatives", *DERIVED, *RESOLVED_KEYS))
+_NOT_FURTHER = frozenset(("score", "alternatives", SEAL, *PLACE_KEYS, *RESOLVED_KEYS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,10 @@ class Mention:
     start: int
     end: int
     """In its document, as JSON Lines has them."""
+    offset: int
+    """Where it begins in the running text of its file."""
+    decisions: Sequence[Decision]
+    """Those on it, and the rejections within its context, in that running text."""
     paragraph: str
     """The same for the mentions of one paragraph, and for no others."""
     position: int

@@ -1,7 +1,7 @@
 """Between a document in an edition's source and the clean passages that models and tools see.
 
 An edition's spans have offsets into its source. `passages` gives each paragraph and note as a plain
-document with offsets of its own, and `with_entities` takes the spans of those back to the source.
+document with offsets of its own, and `with_passages` takes the marks of those back to the source.
 """
 
 import logging
@@ -9,18 +9,18 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..characters import visible
 from ..errors import GujiNerError
-from .document import BrokenRun, Document, Span, Verdict
+from .document import MARK_FIELDS, Document, Marks, moved
 from .edition import Edition, Location, Marked, Passage, offsets
+from .keys import PLACE_KEYS
+from .marks import Mark, Pause, Span, extent_of
 
 logger = logging.getLogger(__name__)
-
-DERIVED = ("word", "name", "fragments", "ref", "layer", "chapter", "heading")
-"""Keys of a span that follow from its offsets."""
 
 SKIPPED = "skipped"
 """The `layer` of a span that is in no one passage, such as one in a critical apparatus."""
@@ -32,7 +32,7 @@ def edition_document(text: str, edition: Edition, source: str) -> Document:
     line_ends.extend(match.end() for match in re.finditer("\r\n?|\n", text))
     document = Document(text, source=source, line_ends=line_ends, edition=edition)
     spans = (
-        _in_source(document, passage, _span_of(mark))
+        _in_source(document, passage, span_of(mark))
         for passage in edition.passages
         for mark in passage.marked
         if mark.label
@@ -47,6 +47,15 @@ def passages(documents: Iterable[Document]) -> Iterator[Document]:
             yield from _plain_passages(document, document.edition)
         else:
             yield document
+
+
+def passage_texts(documents: Iterable[Document]) -> Iterator[str]:
+    """The text of each of `passages(documents)`, for far less work."""
+    for document in documents:
+        if document.edition:
+            yield from (passage.text for passage in document.edition.passages)
+        else:
+            yield document.text
 
 
 def count_passages(document: Document) -> int:
@@ -73,57 +82,6 @@ def place(passage: Document, span: Span) -> Location:
         return None if value is None else str(value)
 
     return Location(span_reference(passage, span), title("chapter"), title("heading"))
-
-
-def with_entities(document: Document, tagged: Iterable[Document], quiet: bool = False) -> Document:
-    """`document` with the entities of its tagged passages. A person's markup wins any conflict.
-
-    `quiet` is for a further pass over the same document, which would repeat the first's messages.
-    """
-    if not document.edition:
-        (passage_itself,) = tagged
-        return passage_itself
-    spans: list[Span] = []
-    broken: list[BrokenRun] = []
-    own = overruled = forgotten = 0
-    for passage, found in zip(document.edition.passages, tagged, strict=True):
-        taken = passage.taken()
-        marks = {(m.start, m.end, m.label): m for m in passage.marked if m.label}
-        own += sum(not mark.predicted for mark in marks.values())
-        for span in found.spans:
-            mark = marks.pop((span.start, span.end, span.label), None)
-            if mark:
-                spans.append(_in_source(document, passage, _merged(mark, span)))
-            elif taken.isdisjoint(range(span.start, span.end)):
-                spans.append(_in_source(document, passage, span))
-            else:
-                overruled += 1
-        for mark in marks.values():
-            if not mark.predicted:
-                spans.append(_in_source(document, passage, _span_of(mark)))
-            elif mark.keys.keys() - {"score"}:
-                forgotten += 1
-        for run in found.broken:
-            if taken.isdisjoint(range(run.start, run.end)):
-                tags = {passage.starts[at]: tag for at, tag in run.tags.items()}
-                broken.append(BrokenRun(*passage.extent(run.start, run.end), run.label, tags))
-    if (own or overruled) and not quiet:
-        logger.info(
-            "%s: %d entities of its own markup are kept, and %d predictions gave way to it",
-            document.source,
-            own,
-            overruled,
-        )
-    if forgotten and not quiet:
-        logger.warning(
-            "%s: %d earlier predictions with an id or a date were not made again; "
-            "to keep one, take resp off its element",
-            document.source,
-            forgotten,
-        )
-    spans.sort()
-    broken.sort(key=lambda run: run.start)
-    return replace(document, spans=tuple(spans), broken=tuple(broken))
 
 
 def with_spans(document: Document, spans: Iterable[Span]) -> Document:
@@ -155,23 +113,32 @@ def with_spans(document: Document, spans: Iterable[Span]) -> Document:
 
 
 def with_passages(document: Document, changed: Iterable[Document]) -> Document:
-    """The way back from `passages`: `document` with just the spans and verdicts that these have."""
+    """The way back from `passages`: `document` with just the marks that these have."""
     if not document.edition:
         (passage_itself,) = changed
         return passage_itself
-    spans = [span for span in document.spans if is_skipped(span)]
-    verdicts: list[Verdict] = []
+    marks: Marks = {name: [] for name in MARK_FIELDS}
+    marks["spans"] += filter(is_skipped, document.spans)
     for passage, plain in zip(document.edition.passages, changed, strict=True):
-        spans += (_in_source(document, passage, span) for span in plain.spans)
-        verdicts += (Verdict(*passage.extent(v.start, v.end), v.kind) for v in plain.verdicts)
-    return replace(document, spans=tuple(sorted(spans)), verdicts=tuple(sorted(verdicts)))
+        own = plain.marks()
+        marks["spans"] += (_in_source(document, passage, span) for span in own.pop("spans", ()))
+        for name, lifted in moved(own, passage.extent).items():
+            marks[name] += lifted
+    in_order: Marks = {name: tuple(sorted(own, key=extent_of)) for name, own in marks.items()}
+    return replace(document, **in_order)
+
+
+def with_all_passages(documents: Iterable[Document], changed: Iterable[Document]) -> list[Document]:
+    """The way back from `passages`, for several documents."""
+    remaining = iter(changed)
+    return [with_passages(each, islice(remaining, count_passages(each))) for each in documents]
 
 
 def warn_of_own_markup(predicted: Iterable[Document]) -> None:
     """For predictions that are to be scored: tagging keeps the names that a TEI file marks."""
     for document in predicted:
         parts = document.edition.passages if document.edition else []
-        own = sum(bool(m.label) and not m.predicted for part in parts for m in part.marked)
+        own = sum(bool(m.label) and not m.is_ours for part in parts for m in part.marked)
         if own:
             logger.warning(
                 "%s: %d entities are the file's own markup, which no model found, yet they count "
@@ -186,28 +153,17 @@ def is_skipped(span: Span) -> bool:
     return span.extra.get("layer") == SKIPPED
 
 
-def _span_of(mark: Marked) -> Span:
+def span_of(mark: Marked) -> Span:
+    """A name that the edition marks, in the offsets of its passage."""
     assert mark.label
     return Span(mark.start, mark.end, mark.label, mark.keys)
 
 
-def _merged(mark: Marked, span: Span) -> Span:
-    """A name that the file marks and that was found again. Its ids and dates stay as they are."""
-    kept = dict(mark.keys)
-    found = dict(span.extra)
-    if mark.predicted:
-        kept.pop("score", None)
-    else:  # a score would pass a person's mark off as a prediction
-        found.pop("score", None)
-        found.pop("alternatives", None)
-    return replace(span, extra=found | kept)
-
-
 def _own_keys(span: Span) -> dict[str, object]:
-    return {key: value for key, value in span.extra.items() if key not in DERIVED}
+    return {key: value for key, value in span.extra.items() if key not in PLACE_KEYS}
 
 
-def _place_keys(document: Document, offset: int) -> Mapping[str, object]:
+def _place_keys(document: Document, offset: int) -> dict[str, object]:
     """`ref`, and `chapter` and `heading` where the edition has them."""
     assert document.edition
     keys = {
@@ -219,7 +175,7 @@ def _place_keys(document: Document, offset: int) -> Mapping[str, object]:
 
 
 def _in_source(document: Document, passage: Passage, span: Span) -> Span:
-    """A span of a passage, with the offsets of the source and the keys in `DERIVED`."""
+    """A span of a passage, with the offsets of the source and the keys in `PLACE_KEYS`."""
     start, end = passage.extent(span.start, span.end)
     word = sys.intern(document.text[start:end])
     extra: dict[str, object] = {**span.extra, "word": word}
@@ -245,65 +201,46 @@ def _fragments(passage: Passage, span: Span) -> list[list[int]]:
 
 
 def _plain_passages(document: Document, edition: Edition) -> Iterator[Document]:
-    def owner(mark: Span | BrokenRun | Verdict) -> int:
+    def owner(mark: Mark) -> Passage:
+        if isinstance(mark, Pause):
+            return edition.passage_before(mark.end)
         owners = edition.passage_between(mark.start, mark.end)
         if owners is None or owners[0] is not owners[1]:
             raise GujiNerError(
                 f"{document.where(mark.start)}: span {mark.start}-{mark.end} must begin and end "
                 "in the running text of one paragraph or note"
             )
-        return owners[0].starts[0]
+        return owners[0]
 
-    # These are keyed by where a passage begins.
-    spans: dict[int, list[Span]] = defaultdict(list)
-    broken: dict[int, list[BrokenRun]] = defaultdict(list)
-    verdicts: dict[int, list[Verdict]] = defaultdict(list)
-    for span in document.spans:
-        if not is_skipped(span):
-            spans[owner(span)].append(span)
-    for run in document.broken:
-        broken[owner(run)].append(run)
-    for verdict in document.verdicts:
-        verdicts[owner(verdict)].append(verdict)
+    by_passage: dict[int, Marks] = defaultdict(lambda: defaultdict(list))
+    for name, marks in document.marks().items():
+        for mark in marks:
+            if name != "spans" or not is_skipped(mark):
+                by_passage[id(owner(mark))][name].append(mark)
     for passage in edition.passages:
-        first = passage.starts[0]
-        yield _plain(
-            document, passage, spans.pop(first, []), broken.pop(first, []), verdicts.pop(first, [])
-        )
+        yield _plain(document, passage, by_passage.pop(id(passage), {}))
 
 
-def _plain(
-    document: Document,
-    passage: Passage,
-    spans: Iterable[Span],
-    broken: Iterable[BrokenRun],
-    verdicts: Iterable[Verdict],
-) -> Document:
+def _plain(document: Document, passage: Passage, marks: Marks) -> Document:
     """One passage with what is marked in it, which comes with offsets into the source."""
-
-    def within(offset: int) -> int:
-        return bisect_left(passage.starts, offset)
-
-    def moved_span(span: Span) -> Span:
-        extra = {**_own_keys(span), **_place_keys(document, span.start)}
-        return Span(within(span.start), within(span.end), span.label, extra)
-
-    def moved_run(run: BrokenRun) -> BrokenRun:
-        tags = {within(at): tag for at, tag in run.tags.items()}
-        return BrokenRun(within(run.start), within(run.end), run.label, tags)
-
+    spans = tuple(
+        Span(
+            *passage.within(s.start, s.end), s.label, _own_keys(s) | _place_keys(document, s.start)
+        )
+        for s in marks.pop("spans", ())
+    )
     extra = {**document.extra, **_place_keys(document, passage.starts[0]), "layer": passage.layer}
     if passage.heading_level is not None:
         extra["heading_level"] = passage.heading_level
     first_line = bisect_right(document.line_ends, passage.starts[0])
     last_line = bisect_right(document.line_ends, passage.starts[-1])
+    line_ends = document.line_ends[first_line:last_line]
     return Document(
         passage.text,
-        tuple(map(moved_span, spans)),
-        tuple(map(moved_run, broken)),
-        extra,
-        document.source,
-        document.line + first_line,
-        [within(offset) for offset in document.line_ends[first_line:last_line]],
-        verdicts=tuple(Verdict(within(v.start), within(v.end), v.kind) for v in verdicts),
+        spans,
+        extra=extra,
+        source=document.source,
+        line=document.line + first_line,
+        line_ends=[bisect_left(passage.starts, offset) for offset in line_ends],
+        **moved(marks, passage.within),
     ).checked()

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
 from ..errors import GujiNerError
-from .document import Document, Span, entity_types
+from .decisions import ENTITY, SEEN, as_it_now_reads, decided_entities
+from .document import Document, entity_types
 from .marking import KEY, marked_types
+from .marks import CHECKED, Decision, Overlaps, Span
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +42,18 @@ class TypeMap:
 
     def changed(self, document: Document) -> Document:
         """One document, with no check that it has the types that are named."""
+        if not (self.keep or self.drop or self.rename):
+            return document.checked()
         spans = map(self._changed_span, document.spans)
+        overruled = map(self._changed_span, document.overruled)
+        dropped = Overlaps(
+            entity
+            for entity in decided_entities(document.decisions)
+            if not self._wanted(self._renamed(entity.label))
+        )
+        decisions = (
+            each for each in document.decisions if each.about == CHECKED or not dropped(each)
+        )
         broken = (
             run._replace(
                 label=self._renamed(run.label),
@@ -57,7 +70,14 @@ class TypeMap:
             extra=extra,
             spans=tuple(span for span in spans if self._wanted(span.label)),
             broken=tuple(run for run in broken if self._wanted(run.label)),
+            decisions=tuple(map(self._changed_decision, decisions)),
+            overruled=tuple(s for s in overruled if self._wanted(s.label) and not dropped(s)),
         ).checked()
+
+    def _changed_decision(self, decision: Decision) -> Decision:
+        if decision.about not in (ENTITY, SEEN) or not decision.value:
+            return decision
+        return as_it_now_reads(decision._replace(value=self._renamed(decision.value)))
 
     def _changed_span(self, span: Span) -> Span:
         """Its alternatives are renamed and dropped too. One that now equals the span is none."""

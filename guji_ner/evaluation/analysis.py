@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..characters import position_starts
-from ..documents.document import Document, Span, entity_names
+from ..documents.document import Document, entity_names
+from ..documents.marks import Span
 from ..tags import OUTSIDE
 from .scores import Scores, judged_spans, running_text, score, summarise
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from ..documents.document import Document, Span, entity_names
+from ..documents.document import Document, entity_names
+from ..documents.marks import Span
 from ..page.content import content
 from ..page.rendering import render
 from ..page.section import sections_of

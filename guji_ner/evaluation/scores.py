@@ -7,8 +7,9 @@ from itertools import accumulate, zip_longest
 from typing import Any
 
 from ..characters import position_starts, positions, visible
-from ..documents.document import Document, Span, covered
+from ..documents.document import Document, covered
 from ..documents.marking import marked_types
+from ..documents.marks import Span
 from ..errors import GujiNerError
 
 METRICS = ("precision", "recall", "f1")

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents.document import Document, Span
+from ..documents.document import Document
+from ..documents.marks import Span
 from ..documents.source import Source, beside, load
 from ..errors import GujiNerError
 from .flat import flatten, unflatten

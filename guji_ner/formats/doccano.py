@@ -9,6 +9,7 @@ from itertools import accumulate
 from ..documents.document import Document
 from ..documents.source import Source
 from ..errors import GujiNerError
+from ..tables.as_written import passage_keys
 from .json_records import Record, as_type, first_record, records
 from .jsonl import from_record
 
@@ -100,5 +101,5 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         units = _units(document.text)
         labels = [[units[span.start], units[span.end], span.label] for span in document.spans]
-        record = {**document.extra, "text": document.text, "label": labels}
+        record = {**passage_keys(document), "text": document.text, "label": labels}
         yield json.dumps(record, ensure_ascii=False) + "\n"

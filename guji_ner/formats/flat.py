@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..documents.document import Document, Span
+from ..documents.document import Document
+from ..documents.marks import Span
 from ..documents.passages import edition_document, passages, with_spans
 from . import cbeta, kanripo
 

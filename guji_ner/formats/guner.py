@@ -6,8 +6,9 @@ GuNER has no way to write a literal brace. Here \{, \}, \|, \｜ and \\ stand fo
 import re
 from collections.abc import Iterable, Iterator
 
-from ..documents.document import Document, Span
+from ..documents.document import Document
 from ..documents.inline import Wrap, marked_up
+from ..documents.marks import Span
 from ..documents.source import Source
 from ..errors import GujiNerError
 from .flat import flatten, unflatten

@@ -4,18 +4,18 @@ import json
 import logging
 from collections.abc import Iterable, Iterator
 
-from ..documents.decisions import read_verdicts, verdicts_record
-from ..documents.document import Document, Span, Verdict
+from ..documents.document import Document
 from ..documents.passages import with_spans
 from ..documents.source import Source
+from ..documents.stored_decisions import span_record
 from ..errors import GujiNerError
 from . import cbeta, kanripo, tei, wikitext, wrapped
 from .json_records import Record, looks_like_json, records
+from .jsonl_marks import mark_keys, read_span, take_marks
 
 logger = logging.getLogger(__name__)
 
 _EDITION = "edition_format"  # says how to find the running text in a record's text
-_VERDICTS = "verdicts"
 _EDITIONS = {
     "cbeta": cbeta.parse,
     "kanripo": kanripo.parse,
@@ -23,7 +23,6 @@ _EDITIONS = {
     "wikitext": wikitext.parse,
     "wrapped": wrapped.parse,
 }
-_SPAN_KEYS = {"start": int, "end": int, "label": str}
 _OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
 _PIECE = 100_000  # characters of a text that are written at once
 
@@ -72,19 +71,14 @@ def from_record(record: object, source: str, line: int, labelled: bool) -> Docum
     listed = extra.pop("spans", None if labelled else [])
     if not isinstance(listed, list):
         raise GujiNerError(f'{where}: expected a list under "spans" ([] if there is no entity)')
-    spans = tuple(_span(item, where) for item in listed)
+    spans = tuple(read_span(item, where) for item in listed)
     edition = None
     kind = extra.get(_EDITION)
     if isinstance(kind, str) and kind in _EDITIONS:
         del extra[_EDITION]
         edition = _EDITIONS[kind](text, f"{where}, in its text")
-    verdicts: tuple[Verdict, ...] = ()
-    stored = extra.get(_VERDICTS)
-    if isinstance(stored, dict) and "format_version" in stored:  # or else the key is the user's
-        verdicts = read_verdicts(extra.pop(_VERDICTS), len(text), where)
-    document = Document(
-        text, extra=extra, source=source, line=line, edition=edition, verdicts=verdicts
-    )
+    marks = take_marks(extra, len(text), where)
+    document = Document(text, extra=extra, source=source, line=line, edition=edition, **marks)
     document = with_spans(document, spans)
     for span in spans:
         found = text[span.start : span.end]
@@ -96,33 +90,18 @@ def from_record(record: object, source: str, line: int, labelled: bool) -> Docum
     return document
 
 
-def _span(item: object, where: str) -> Span:
-    if isinstance(item, dict):  # pandas and spreadsheets save 2 as 2.0
-        whole = (key for key in ("start", "end") if isinstance(item.get(key), float))
-        item = item | {key: int(item[key]) for key in whole if item[key].is_integer()}
-    if not isinstance(item, dict) or any(type(item.get(k)) is not t for k, t in _SPAN_KEYS.items()):
-        raise GujiNerError(
-            f'{where}: a span needs whole numbers "start" and "end" and a string "label", '
-            f"not {str(item)[:80]}"
-        )
-    extra = {key: value for key, value in item.items() if key not in _SPAN_KEYS}
-    return Span(item["start"], item["end"], item["label"], extra)
-
-
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """A record goes out piece by piece, since that of an edition holds a whole book."""
     for document in documents:
         keys = {key: value for key, value in document.extra.items() if key not in ("text", "spans")}
         if document.edition:
             keys[_EDITION] = document.edition.kind
-        if document.verdicts:
-            keys[_VERDICTS] = verdicts_record(document.verdicts)
+        keys |= mark_keys(document)
         yield "{" + "".join(f"{_dump(str(key))}: {_dump(value)}, " for key, value in keys.items())
         yield '"text": "'
         for start in range(0, len(document.text), _PIECE):
             yield _dump(document.text[start : start + _PIECE])[1:-1]
         yield '", "spans": ['
         for index, span in enumerate(document.spans):
-            fields = {"start": span.start, "end": span.end, "label": span.label, **span.extra}
-            yield (", " if index else "") + _dump(fields)
+            yield (", " if index else "") + _dump(span_record(span))
         yield "]}\n"

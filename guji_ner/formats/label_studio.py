@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from xml.sax.saxutils import quoteattr
 
-from ..documents.document import Document, Span
+from ..documents.document import Document
+from ..documents.marks import Span
 from ..documents.source import Source
 from ..errors import GujiNerError
+from ..tables.as_written import passage_keys
 from .json_records import Record, as_type, first_record, records
 from .jsonl import from_record
 
@@ -235,7 +237,10 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         scores = [span.score for span in document.spans if span.score is not None]
         if scores:
             prediction["score"] = min(scores)  # sorted by this, the most doubtful tasks come first
-        task = {"data": {**document.extra, "text": document.text}, "predictions": [prediction]}
+        task = {
+            "data": {**passage_keys(document), "text": document.text},
+            "predictions": [prediction],
+        }
         yield ("," if index else "") + "\n" + json.dumps(task, ensure_ascii=False)
         types |= {span.label for span in document.spans}
     yield "\n]\n"

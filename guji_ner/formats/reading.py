@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..documents.document import Document
+from ..documents.hand_edits import with_hand_edits
 from ..documents.passages import passages
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
@@ -45,7 +46,7 @@ def read_file(
     if row.name == "text" and not form:
         warn_of_unread_labels(source)
     keeps_blank = keep_layout or row.name not in _BLANK_LINES_DIVIDE
-    return [document for document in row.read(source) if keeps_blank or not document.is_blank]
+    return with_hand_edits(each for each in row.read(source) if keeps_blank or not each.is_blank)
 
 
 def read_labelled(

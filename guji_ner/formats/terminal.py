@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from ..documents.document import Document, Span, entity_types
+from ..documents.document import Document, entity_types
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
+from ..documents.marks import Span
 from ..documents.passages import passages
 from ..page.colours import colours
 from ..resolution.gathering import CONTEXT

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..documents.document import DECIDED, Document
-from ..documents.passages import DERIVED, passages
+from ..documents.derivation import RESOLVED_WITH
+from ..documents.document import Document
+from ..documents.keys import DECIDED, PLACE_KEYS, SEAL
+from ..documents.passages import passages
 from ..documents.source import suffix
+from ..documents.stored_decisions import UNPLACED
 from ..errors import GujiNerError
 from ..system.outputs import binary_output, check_writable, output_file
 from .catalogue import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
@@ -15,7 +18,8 @@ from .catalogue import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
 logger = logging.getLogger(__name__)
 
 _IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
-_NOT_FURTHER_KEYS = {"score", DECIDED, *DERIVED, *_IDS_AND_DATES}
+_KEPT_IN_TEI = {RESOLVED_WITH, UNPLACED}
+_NOT_FURTHER_KEYS = {"score", DECIDED, SEAL, *PLACE_KEYS, *_IDS_AND_DATES}
 _MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP}
 
 
@@ -102,7 +106,7 @@ def _counted(
             for run in document.broken:
                 where = document.where(run.start)
                 logger.warning("%s: an ill-formed run of tags is left out", where)
-        counts[Content.TEXT_KEYS] += bool(document.extra)
+        counts[Content.TEXT_KEYS] += bool(document.extra.keys() - _KEPT_IN_TEI)
         counts[Content.DECISIONS] += len(document.verdicts)
         if document.edition:
             counts[_MARKUP.get(document.edition.kind, Content.EDITION_MARKS)] += 1

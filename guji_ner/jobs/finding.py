@@ -8,9 +8,10 @@ from tqdm import tqdm
 from transformers import Pipeline
 
 from ..characters import visible
-from ..documents.decisions import retagged
-from ..documents.document import BrokenRun, Document, Span
-from ..documents.passages import count_passages, passages
+from ..documents.document import Document
+from ..documents.marks import BrokenRun, Span
+from ..documents.passages import count_passages, passage_texts, passages
+from ..documents.retagging import retagged
 from ..emissions import Progress
 from ..tagging import Entity, TaggedText, Tagger
 from ..tags import OUTSIDE
@@ -31,9 +32,9 @@ def tag_documents(
     documents: Sequence[Document], tagger: Tagger | EarlyPipeline, show_progress: bool = True
 ) -> Iterator[Document]:
     """An edition is tagged passage by passage, and gets the entities back in its own offsets."""
-    characters = sum(len(visible(text)) for text in _texts(documents))
+    characters = sum(len(visible(text)) for text in passage_texts(documents))
     with progress_bar("tagging", characters, show_progress) as bar:
-        found = tagger.tag(_texts(documents), bar.update)
+        found = tagger.tag(passage_texts(documents), bar.update)
         tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time
         for document in documents:
             count = count_passages(document)
@@ -43,15 +44,6 @@ def tag_documents(
 def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
     """It appears only if the work takes a while."""
     return tqdm(total=characters, desc=doing, unit="char", delay=2, leave=False, disable=not shown)
-
-
-def _texts(documents: Iterable[Document]) -> Iterator[str]:
-    """The text of each of `passages(documents)`."""
-    for document in documents:
-        if document.edition:
-            yield from (passage.text for passage in document.edition.passages)
-        else:
-            yield document.text
 
 
 def _with_found(passage: Document, found: TaggedText) -> Document:

@@ -12,6 +12,7 @@ from ..documents.source import suffix
 from ..errors import GujiNerError
 from ..formats.folders import find_files, with_companions
 from ..formats.tei import CANNOT_JOIN
+from ..resolution.scope import IS_LINE, are_tagged_lines
 from ..system.outputs import check_writable, refuse_inputs
 from .reading import FileReader
 
@@ -34,7 +35,8 @@ class Job:
         output: A file for all inputs, a folder for one result each, or None for standard output.
         form: The format to write. By default the suffix of `output` tells, and else it is jsonl.
         into_folder: `output` is a folder, even if it is yet to be made and looks like a file.
-        keep_layout: A column file that is written as one again keeps its blank lines.
+        for_tagging: Each result names its file, by which `resolve` knows what is one text, and a
+            column file that is written as one again keeps its blank lines.
         other_inputs: Further files that the work reads, such as name lists. None may be an output.
     """
 
@@ -48,7 +50,7 @@ class Job:
         encoding: str | None = None,
         overwrite: bool = False,
         into_folder: bool = False,
-        keep_layout: bool = False,
+        for_tagging: bool = False,
         other_inputs: Iterable[Path] = (),
     ) -> None:
         if form is not None and form not in formats.WRITABLE:
@@ -67,7 +69,8 @@ class Job:
             refuse_inputs([output], with_companions(self.files))  # whatever its suffix is
             form = form or formats.format_or_default(output)
         self.form = form or formats.format_for(output) or "jsonl"
-        self.keep_layout = keep_layout and self.form == "conll"
+        self.names_files = self.has_several or (for_tagging and self.form == "jsonl")
+        self.keep_layout = for_tagging and self.form == "conll"
 
         self.inputs_by_target: dict[Path | None, list[Path]] = {output: self.files}
         if output is not None and self.into_folder:
@@ -101,16 +104,17 @@ class Job:
                 check_writable(file, may_exist or target in replaceable)
 
     def read(self, path: Path) -> list[Document]:
-        """Among several files, each document is told which one it came from."""
+        """Where that is needed, each document is told which file it came from."""
         documents = formats.read_file(
             path, self.source_format, self.encoding, keep_layout=self.keep_layout
         )
         if all(d.is_blank or (d.edition and not d.edition.passages) for d in documents):
             logger.warning("%s holds no text", path)
         holds_keys = formats.Content.TEXT_KEYS in formats.FORMATS[self.form].holds
-        if not self.has_several or not holds_keys:
+        if not self.names_files or not holds_keys:
             return documents
-        return [replace(d, extra={"file": path.as_posix(), **d.extra}) for d in documents]
+        keys = {"file": path.as_posix()} | ({IS_LINE: True} if are_tagged_lines(documents) else {})
+        return [replace(d, extra={**keys, **d.extra}) for d in documents]
 
     def write(
         self, target: Path | None, files: Iterator[Iterable[Document]], replaceable: bool = False

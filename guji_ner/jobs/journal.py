@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ..documents.document import BrokenRun, Document, Span
+from ..documents.document import Document, Marks
+from ..documents.marks import BrokenRun, Pause, Span
 from ..formats.folders import with_companions
 from ..system.outputs import output_file
 
@@ -47,6 +48,8 @@ class Journal:
         entry = [
             {
                 "spans": [(s.start, s.end, s.label, s.extra) for s in document.spans],
+                "overruled": [(s.start, s.end, s.label, s.extra) for s in document.overruled],
+                "pauses": document.pauses,
                 # As pairs, because JSON would turn the offsets of a dict into strings.
                 "broken": [(r.start, r.end, r.label, [*r.tags.items()]) for r in document.broken],
             }
@@ -62,9 +65,12 @@ class Journal:
         recalled = []
         entry = json.loads(self._entry(path).read_bytes())
         for document, found in zip(documents, entry, strict=True):
-            spans = (Span(*span) for span in found["spans"])
+            marks: Marks = {
+                name: tuple(kind(*mark) for mark in found[name])
+                for name, kind in (("spans", Span), ("overruled", Span), ("pauses", Pause))
+            }
             broken = (BrokenRun(a, b, label, dict(tags)) for a, b, label, tags in found["broken"])
-            recalled.append(replace(document, spans=tuple(spans), broken=tuple(broken)))
+            recalled.append(replace(document, broken=tuple(broken), **marks))
         return recalled
 
     def mark_written(self, path: Path) -> None:

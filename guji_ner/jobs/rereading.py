@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..characters import positions, visible
 from ..constraints import NameList
-from ..documents.decisions import retagged
 from ..documents.document import Document
 from ..documents.kinds import PERSON, kind_of
 from ..documents.passages import count_passages, passages
+from ..documents.retagging import retagged
 from ..resolution.people.expected_names import Extent, expected_names
 from ..resolution.scope import by_scope
 from ..windows import joined, sentences
@@ -40,10 +40,10 @@ class RereadingTagStep(TagStep):
     """Tags documents, and then again where they may name somebody whom they have introduced.
 
     Args:
-        whole_files: The records of one file are one text, as for `by_scope`.
+        scope: What is one text, as for `by_scope`.
     """
 
-    whole_files: bool = False
+    scope: str | None = None
 
     def __call__(self, documents: Iterable[Document]) -> Iterator[Document]:
         return self.reread(super().__call__(documents))
@@ -52,7 +52,7 @@ class RereadingTagStep(TagStep):
         """A model without people, or decoding that takes no name lists, leaves them as they are."""
         tagger, _ = self._loaded
         can_favour = tagger.decoder.decoding == "constrained" and _person_types(tagger)
-        for together in by_scope(tagged, self.whole_files):
+        for together in by_scope(tagged, self.scope):
             yield from self._reread_scope(together) if can_favour else together
 
     def _reread_scope(self, documents: list[Document]) -> Iterator[Document]:
@@ -77,7 +77,7 @@ class RereadingTagStep(TagStep):
         )
         for document in documents:
             count = count_passages(document)
-            yield matcher(retagged(document, islice(second, count), quiet=True))
+            yield matcher(retagged(document, islice(second, count), further_pass=True))
 
 
 def _person_types(tagger: "Tagger") -> frozenset[str]:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..characters import visible
-from ..documents.keys import RESOLVED_KEYS, Keys
+from ..documents.keys import DECIDED, PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys
 from ..documents.kinds import PERSON, PLACE, kind_of
-from ..documents.passages import DERIVED
 from ..documents.variants import folded
 from ..errors import GujiNerError
 from .sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
@@ -26,7 +25,9 @@ _HEADINGS = {
     "longitude": "longitude lon long lng x_coord x_coor 經度 经度",
 }
 # A list's column may not take the place of a key that already means something on a span.
-_RESERVED = frozenset(("start", "end", "label", "score", "alternatives", *DERIVED, *RESOLVED_KEYS))
+_RESERVED = frozenset(
+    ("start", "end", "label", "score", "alternatives", DECIDED, SEAL, *PLACE_KEYS, *RESOLVED_KEYS)
+)
 _ALIAS = re.compile(r"[^\s,，;；、|/]+")
 _YEAR = re.compile(r"-?(?:\d[,. ']\d{3}(?!\d)|\d+)")  # a spreadsheet may write 1037 as 1,037
 _BEFORE_COMMON_ERA = re.compile(r"前|B\.?C", re.IGNORECASE)
@@ -54,7 +55,7 @@ class AuthorityList:
     """Only the names are indexed. The rest of a row is read when a text needs it."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
-        self._path = path
+        self.path, self.encoding = path, encoding
         self._rows = read_rows(path, encoding, _has_names)
         self.stamp = [str(path), encoding, path.stat().st_size, path.stat().st_mtime_ns]
         self._heading_row = _find_headings(self._rows, path)
@@ -115,7 +116,7 @@ class AuthorityList:
             self._year(number, "from"),
             self._year(number, "to"),
             {key: value for key, value in keys.items() if value not in ("", None)},
-            self._path.name,
+            self.path.name,
         )
 
     def _in_ascii(self, number: int, column: str) -> str:
@@ -141,7 +142,7 @@ class AuthorityList:
             degrees = None
         if degrees is None or not -limit <= degrees <= limit:
             raise GujiNerError(
-                f"{self._path}:{number + 1}: the {column} must be decimal degrees from "
+                f"{self.path}:{number + 1}: the {column} must be decimal degrees from "
                 f"-{limit} to {limit}, not {cell!r}"
             )
         return degrees

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..characters import visible
-from ..documents.decisions import retagged
-from ..documents.document import Document, Span
+from ..documents.document import Document
+from ..documents.marks import Span
 from ..documents.passages import passages
+from ..documents.retagging import retagged
 from ..documents.variants import folded
 from ..errors import GujiNerError
 from ..tags import OUTSIDE
@@ -46,7 +47,7 @@ class ListMatcher:
     def __call__(self, document: Document) -> Document:
         if not any(self._rules.values()):
             return document
-        return retagged(document, map(self._matched, passages([document])), quiet=True)
+        return retagged(document, map(self._matched, passages([document])), further_pass=True)
 
     def _matched(self, passage: Document) -> Document:
         text = folded(passage.text)

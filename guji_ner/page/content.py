@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
 from ..characters import SKIPPED
-from ..documents.document import CHECKED, REJECTED, Span, Verdict
+from ..documents.marks import CHECKED, REJECTED, Span, Verdict
 from ..documents.variants import folding_table
 from .colours import PALETTE
 from .layout import blocks

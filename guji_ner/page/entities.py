@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
-from ..documents.document import DECIDED, Span, Verdict
+from ..documents.keys import DECIDED
 from ..documents.kinds import PERSON, kind_of
+from ..documents.marks import Span, Verdict
 from ..resolution.people.rulers import holds_across_texts
 from ..resolution.scope import by_scope
 from .section import Section

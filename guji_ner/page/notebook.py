@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-from ..documents.document import Document, Span, entity_types
+from ..documents.document import Document, entity_types
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
+from ..documents.marks import Span
 from ..documents.passages import passages
 from .colours import colours
 

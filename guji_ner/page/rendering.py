@@ -12,9 +12,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
-from ..documents.document import Span
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
+from ..documents.marks import Span
 from .bundling import script
 from .colours import PALETTE, colours, for_dark_ground
 from .section import Section

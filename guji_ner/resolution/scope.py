@@ -2,19 +2,23 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from ..characters import visible
+from ..documents.decisions import has_decisions
+from ..documents.derivation import RESOLVED_WITH, derivation_of
 from ..documents.document import Document, origin
 from ..documents.edition import MAIN
-from ..documents.keys import Keys, is_decided
+from ..documents.keys import DECISIVE_KEYS, Keys, given_value, without_derived
 from ..documents.kinds import kind_of
+from ..documents.settling import decided_keys
 from ..documents.source import suffix
 from ..documents.variants import folded
 
+IS_LINE = "is_line"  # true on a record that is a line of running text, whatever its file is called
 PAUSES = "，。、；：！？,.;:!?"
 _QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")
 _LONGEST_HEADING = 30
@@ -38,7 +42,7 @@ class Occurrence:
     name: str
     """`written`, folded."""
     given: Mapping[str, object]
-    """The keys that the span came with."""
+    """The keys that the span came with. While resolving, a key that a person cleared is None."""
     section: int
     paragraph: range
     aside: int | None
@@ -47,10 +51,14 @@ class Occurrence:
 
     def decided(self, key: str) -> object:
         """The value that the user or the edition gave, as opposed to an earlier inference."""
-        return self.given.get(key) if is_decided(self.given, key) else None
+        return given_value(self.given, key)
+
+    def is_cleared(self, key: str) -> bool:
+        """Whether a person has said that it has no such value, as when it is no date."""
+        return key in self.given and self.given[key] is None
 
     def value(self, key: str) -> object:
-        return self.given.get(key) or self.found.get(key)
+        return self.given[key] if key in self.given else self.found.get(key)
 
     def explain(self, basis: str) -> None:
         earlier = self.found.get("basis")
@@ -60,7 +68,8 @@ class Occurrence:
 class Scope:
     """Passages as one folded text, with a line for each, divided into sections by headings."""
 
-    def __init__(self, passages: Iterable[Document]) -> None:
+    def __init__(self, passages: Iterable[Document], only_given: bool = False) -> None:
+        """`only_given` leaves out what was derived before, which is no evidence for itself."""
         listed = list(passages)
         self.written = "\n".join(passage.text for passage in listed)
         self.text = folded(self.written)
@@ -72,7 +81,7 @@ class Scope:
         for passage, opens_section in zip(listed, _section_openings(listed), strict=True):
             if opens_section and offset:
                 self.section_starts.append(offset)
-            self._add(passage, offset)
+            self._add(passage, offset, only_given)
             offset += len(passage.text) + 1
 
     def of_kind(self, kind: str) -> list[Occurrence]:
@@ -87,14 +96,15 @@ class Scope:
         end = min(occurrence.end + length, occurrence.paragraph.stop)
         return self.text[occurrence.end : end].strip()
 
-    def _add(self, passage: Document, offset: int) -> None:
+    def _add(self, passage: Document, offset: int, only_given: bool) -> None:
         text = passage.text
         breaks = [-1, *(match.start() for match in re.finditer("\n", text)), len(text)]
         asides = [match.span() for match in _QUOTATION_OR_NOTE.finditer(text)]
         if passage.extra.get("layer", MAIN) != MAIN:
             asides = [(0, len(text))]
 
-        for span in passage.spans:
+        given = _given_keys(passage) if only_given else (span.extra for span in passage.spans)
+        for span, keys in zip(passage.spans, given, strict=True):
             line = bisect_right(breaks, span.start) - 1
             last_aside = bisect_right(asides, span.start, key=lambda aside: aside[0]) - 1
             in_aside = last_aside >= 0 and span.start < asides[last_aside][1]
@@ -106,7 +116,7 @@ class Scope:
                     kind=kind_of(span.label),
                     written=written,
                     name=folded(written),
-                    given=span.extra,
+                    given=keys,
                     section=len(self.section_starts) - 1,
                     paragraph=range(offset + breaks[line] + 1, offset + breaks[line + 1]),
                     aside=offset + asides[last_aside][0] if in_aside else None,
@@ -114,15 +124,55 @@ class Scope:
             )
 
 
-def by_scope(documents: Iterable[Document], whole_files: bool = False) -> Iterator[list[Document]]:
-    """The lines of a file of running text go together. A record of JSON stands alone, unless
-    `whole_files` is set or its `file` key says that it was such a line."""
-    for file, group in groupby(documents, key=origin):
-        holds_records = file == Document.source or suffix(Path(file)) in (".jsonl", ".json")
-        if holds_records and not whole_files:
-            yield from ([document] for document in group)
-        else:
-            yield list(group)
+def _given_keys(passage: Document) -> Iterator[Keys]:
+    decided = decided_keys(passage.decisions) if passage.decisions else {}
+    for span in passage.spans:
+        keys = without_derived(span.extra)
+        for key in DECISIVE_KEYS:
+            if keys.get(key, 0) in (None, ""):  # as pandas and datasets fill what a span lacks
+                del keys[key]
+        yield keys | {key: None for key, value in decided.get(span, {}).items() if value is None}
+
+
+def by_scope(documents: Iterable[Document], scope: str | None = None) -> Iterator[list[Document]]:
+    """The lines of a file of running text go together, and a record of JSON stands alone.
+
+    `scope` may say "file" or "record" instead. If it is None, that of the last resolving holds.
+    """
+    for _, group in groupby(documents, key=origin):
+        first = next(group)
+        of_file: Iterable[Document] = chain([first], group)  # noqa: B031
+        recorded = derivation_of(first) if scope is None else None
+        own = recorded.scope if recorded else scope
+        is_line = not own and first.extra.get(IS_LINE) is True
+        if own == "file" or is_line or not _holds_records(origin(first)):
+            yield list(of_file)
+            continue
+        if not own and _is_bare_record(first):
+            of_file = list(of_file)
+            if are_tagged_lines(of_file):
+                yield of_file
+                continue
+        yield from ([document] for document in of_file)
+
+
+def are_tagged_lines(documents: Sequence[Document]) -> bool:
+    """Whether records that name no file are a text's lines, as `write` saves a tagged text.
+
+    A corpus of separate texts has no scores, or has keys of its own, such as an id for each.
+    """
+    scores = (span.score is not None for document in documents for span in document.spans)
+    is_tagged = any(scores) or any(map(has_decisions, documents))
+    return is_tagged and all(map(_is_bare_record, documents))
+
+
+def _holds_records(file: str) -> bool:
+    return file == Document.source or suffix(Path(file)) in (".jsonl", ".json")
+
+
+def _is_bare_record(document: Document) -> bool:
+    has_no_keys = document.extra.keys() <= {RESOLVED_WITH} and not document.edition
+    return has_no_keys and document.source != Document.source and _holds_records(document.source)
 
 
 def _section_openings(passages: list[Document]) -> list[bool]:

@@ -14,8 +14,9 @@ from typing import Any
 from seqeval.metrics.sequence_labeling import get_entities
 
 from ..characters import position_starts
-from ..documents.document import Document, Span, tag_sequence
+from ..documents.document import Document, tag_sequence
 from ..documents.marking import marked_types
+from ..documents.marks import Span
 from ..errors import GujiNerError
 from ..evaluation.analysis import analyse
 from ..evaluation.report import percent

@@ -2,13 +2,15 @@
 
 import csv
 import io
-import json
+import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from tempfile import TemporaryFile
 
 from ..documents.document import Document
 from ..documents.mention import Mention, Referent, Referents
 from ..resolution.gathering import mentions
+from .as_written import AS_WRITTEN, LENGTH, WrittenRow, settable_values, watch
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -18,6 +20,8 @@ MENTION_COLUMNS = (
     *("file", "reference", "layer", "type", "before", "name", "after", "score"),
     *(*_RESOLVED, "year", "basis", "candidates", "chapter", "heading", "line", "start", "end"),
 )
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+_WATCHED = ("year", "reign", "basis", "candidates")
 INDEX_COLUMNS = (
     *("name", "type", "count", "files", "first_file", "first_reference", "forms"),
     *(*_RESOLVED, "chapter", "heading", "line", "start", "end"),
@@ -26,13 +30,15 @@ INDEX_COLUMNS = (
 
 def write_mentions(documents: Iterable[Document]) -> Iterator[str]:
     """The columns are known only at the end, so the rows wait on disk rather than in memory."""
-    columns = dict.fromkeys(MENTION_COLUMNS)
-    with TemporaryFile("w+", encoding="utf-8") as waiting:
+    columns: Row = dict.fromkeys((*MENTION_COLUMNS, AS_WRITTEN))
+    count = 0
+    with TemporaryFile() as waiting:
         for row in map(mention_row, mentions(documents)):
-            columns |= dict.fromkeys(row)
-            print(json.dumps(row), file=waiting)
+            columns |= row
+            pickle.dump(row, waiting)
+            count += 1
         waiting.seek(0)
-        yield from csv_lines(list(columns), map(json.loads, waiting))
+        yield from csv_lines(columns_of(columns, ()), (pickle.load(waiting) for _ in range(count)))
 
 
 def write_index(documents: Iterable[Document]) -> Iterator[str]:
@@ -57,7 +63,15 @@ def mention_row(mention: Mention) -> Row:
         "year": mention.year,
         **_whereabouts(mention),
     }
-    return with_further(row, mention.further_keys)
+    whole = with_further(row, mention.further_keys)
+    watched = (key for key in (*_WATCHED, *list(whole)[len(row) :]) if whole[key] is not None)
+    checks = "".join(watch(key.lower(), str(whole[key])) for key in watched)
+    checks += watch(LENGTH, str(mention.end - mention.start))
+    checks += watch("year", "") * (mention.year is None)
+    values, decisions = settable_values(mention.keys), list(mention.decisions)
+    written = WrittenRow(mention.offset, mention.type, mention.name, values, decisions, checks)
+    whole[AS_WRITTEN] = written.cell()
+    return whole
 
 
 def index_row(entity: Referent) -> Row:
@@ -77,7 +91,9 @@ def index_row(entity: Referent) -> Row:
 
 
 def columns_of(fixed: Iterable[str], rows: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys([*fixed, *(column for row in rows for column in row)]))
+    """`as_written` is of no use to a reader, so it comes last."""
+    columns = dict.fromkeys([*fixed, *(column for row in rows for column in row)])
+    return sorted(columns, key=lambda column: column == AS_WRITTEN)
 
 
 def as_cell(value: object) -> Cell:
@@ -91,9 +107,13 @@ def as_cell(value: object) -> Cell:
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> Iterator[str]:
     yield "\ufeff"  # without it, Excel reads UTF-8 as the system's code page
-    yield _csv_line(columns)
-    for row in rows:
-        yield _csv_line([row.get(column) for column in columns])
+    line = io.StringIO()
+    writer = csv.writer(line)
+    for cells in chain([columns], (map(row.get, columns) for row in rows)):
+        line.seek(0)
+        line.truncate()
+        writer.writerow(map(_never_a_formula, cells))
+        yield line.getvalue()
 
 
 def _whereabouts(mention: Mention) -> Row:
@@ -111,12 +131,6 @@ def with_further(row: Row, further: Mapping[str, object]) -> Row:
     return row | {(f"list_{k}" if k in row else k): as_cell(value) for k, value in further.items()}
 
 
-def _csv_line(cells: Iterable[Cell]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(_never_a_formula, cells))
-    return line.getvalue()
-
-
 def _never_a_formula(cell: Cell) -> Cell:
-    risky = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    risky = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_SIGNS)
     return f"'{cell}" if risky else cell

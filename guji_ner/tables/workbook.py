@@ -11,6 +11,7 @@ from ..documents.kinds import DATE, PERSON, PLACE
 from ..documents.mention import Referents
 from ..errors import GujiNerError
 from ..resolution.gathering import mentions
+from .as_written import AS_WRITTEN, WrittenRow, settable_values
 from .rows import INDEX_COLUMNS, MENTION_COLUMNS, Row, columns_of, index_row, mention_row
 
 if TYPE_CHECKING:
@@ -40,12 +41,22 @@ def write(documents: Iterable[Document]) -> bytes:
     with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
         _add_sheet(book, "mentions", columns_of(MENTION_COLUMNS, rows), rows)
         for title, kind in ("people", PERSON), ("places", PLACE):
-            index = [index_row(each) for each in entities.by_frequency() if each.first.kind == kind]
+            index = [
+                _recorded(index_row(each))
+                for each in entities.by_frequency()
+                if each.first.kind == kind
+            ]
             columns = [c for c in columns_of(INDEX_COLUMNS, index) if c not in _OF_DATES]
             _add_sheet(book, title, columns, index)
         columns = [c for c in columns_of(MENTION_COLUMNS, dates) if c not in _OF_NAMES]
         _add_sheet(book, "dates", columns, dates)
     return file.getvalue()
+
+
+def _recorded(row: Row) -> Row:
+    """With `as_written`, by which `correct` sees an edit that was made on the wrong sheet."""
+    written = WrittenRow(0, str(row["type"]), str(row["name"]), settable_values(row), [])
+    return row | {AS_WRITTEN: written.cell()}
 
 
 def _add_sheet(book: "Workbook", title: str, columns: Sequence[str], rows: Sequence[Row]) -> None:

@@ -5,7 +5,9 @@ from corrected_text import saved_by_page, shown, verdicts
 from helpers import ROOT, write
 
 import guji_ner
-from guji_ner.documents.document import DECIDED, Document, Span
+from guji_ner.documents.document import Document
+from guji_ner.documents.keys import DECIDED
+from guji_ner.documents.marks import Span
 
 MODEL = 'resp="#guji-ner" cert="0.9000"'
 BODY = (

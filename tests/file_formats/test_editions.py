@@ -155,7 +155,8 @@ def test_tei_in_another_encoding_and_with_a_prefix(tmp_path):
     guji_ner.write(with_names(documents, NR="蘇軾"), tmp_path / "b.xml")
     (name,) = ElementTree.parse(tmp_path / "b.xml").getroot()
     assert (name.tag, name.text) == ("{http://www.tei-c.org/ns/1.0}persName", "蘇軾")
-    assert name.attrib == {"resp": "#guji-ner", "cert": "0.5000"}
+    seal = "guji-ner:type=NR;length=2"
+    assert name.attrib == {"resp": "#guji-ner", "cert": "0.5000", "source": seal}
 
 
 def test_nothing_outside_the_file_is_read(tmp_path):

@@ -3,6 +3,7 @@ import gzip
 import json
 import re
 from dataclasses import replace
+from unittest.mock import ANY
 from xml.etree import ElementTree
 
 import pytest
@@ -86,17 +87,17 @@ def test_what_each_format_writes(written):
     assert written(RARE, "brat") == "T1\tNR 2 4\t蘇軾\n"
     assert json.loads(written(RARE, "doccano")) == {
         "id": 7,
+        "as_written": ANY,
         "text": "𠮷至蘇軾",
         "label": [[3, 5, "NR"]],
     }
-    assert '<p>𠮷至<persName resp="#guji-ner" cert="0.2500">蘇軾</persName></p>' in written(
-        RARE, "tei"
-    )
+    attributes = 'resp="#guji-ner" cert="0.2500" source="guji-ner:type=NR;length=2"'
+    assert f"<p>𠮷至<persName {attributes}>蘇軾</persName></p>" in written(RARE, "tei")
     value = {"start": 2, "end": 4, "text": "蘇軾", "labels": ["NR"]}
     region = {"id": "e1", "from_name": "label", "to_name": "text", "type": "labels", "value": value}
     assert json.loads(written(RARE, "label-studio")) == [
         {
-            "data": {"id": 7, "text": "𠮷至蘇軾"},
+            "data": {"id": 7, "as_written": ANY, "text": "𠮷至蘇軾"},
             "predictions": [
                 {"model_version": "guji-ner", "result": [region | {"score": 0.25}], "score": 0.25}
             ],

@@ -7,7 +7,8 @@ from datasets import ClassLabel, Dataset, Features, Sequence, Value
 from helpers import RECORDS, SAMPLE, columns, write
 
 from guji_ner import GujiNerError, formats
-from guji_ner.documents.document import Document, Span, warn_of_broken_runs
+from guji_ner.documents.document import Document, warn_of_broken_runs
+from guji_ner.documents.marks import Span
 from guji_ner.formats.dataset import read_dataset
 
 BMES = columns(("王安石至蜀", "B-NR M-NR E-NR O S-NS"), ("齊楚長安", "S-NS S-NS B-NS E-NS"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import replace
 
 import pytest
@@ -43,7 +44,8 @@ def body_of(tmp_path, schema):
         guji_ner.write(documents, path, overwrite=True)
         if schema:
             schema.assertValid(pytest.importorskip("lxml.etree").parse(path))
-        return path.read_text("utf-8").partition("<body>")[2].partition("</body>")[0]
+        body = path.read_text("utf-8").partition("<body>")[2].partition("</body>")[0]
+        return re.sub(' source="guji-ner:[^"]*"', "", body)  # tests/corrections has the seals
 
     return written
 

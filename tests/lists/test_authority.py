@@ -4,6 +4,7 @@ from helpers import write
 from marked_text import marked, resolved, values, with_keys
 
 from guji_ner import GujiNerError
+from guji_ner.documents.keys import only_derived
 from guji_ner.lists.authority import AuthorityList
 
 LIST = """name,type,id,aliases,from,to,latitude,longitude,note,start
@@ -29,7 +30,7 @@ def linked(tmp_path):
 
 def test_every_mention_of_a_person_gets_the_rows_columns(linked):
     (document,) = linked("[苏轼]至。[轼]去。")
-    assert document.spans[1].extra == {
+    assert only_derived(document.spans[1].extra) == {
         "identity": "苏轼",
         "id": "3767",
         "aliases": "東坡; 子瞻",

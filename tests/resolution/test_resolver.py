@@ -20,7 +20,7 @@ TEXTS = st.lists(st.sampled_from([*PIECES, "\n", " "]), max_size=25).map("".join
 def test_spans_stay_and_a_second_run_changes_nothing(text):
     document = marked(text)
     (once,) = resolved(document)
-    assert once == document  # which compares all but the spans' further keys
+    assert (once.text, once.spans) == (document.text, document.spans)
     for settings in {}, {"afresh": True}:
         (twice,) = resolved(once, **settings)
         assert [span.extra for span in twice.spans] == [span.extra for span in once.spans]
@@ -33,15 +33,24 @@ def test_a_corrected_value_survives_even_with_its_old_basis():
     (document,) = resolved("<開皇三年>，[李諤]至，[諤]去。")
     document = with_keys(with_keys(document, 0, from_="0584", to="0584"), 2, identity="王諤")
     (again,) = resolved(document)
-    assert [span.extra for span in again.spans] == [span.extra for span in document.spans]
+    assert (again.spans[0].first_day, again.spans[0].last_day) == ("0584", "0584")
+    assert again.spans[2].identity == "王諤"
 
 
-def test_afresh_redoes_what_was_inferred_and_keeps_what_was_given(tmp_path):
+def test_documents_that_name_different_people_are_not_equal():
+    document = marked("[諤]去。")
+    assert with_keys(document, 0, identity="李諤") != with_keys(document, 0, identity="王諤")
+    assert with_keys(document, 0, identity="李諤") == with_keys(document, 0, identity="李諤")
+
+
+def test_earlier_settings_hold_until_they_are_replaced_or_forgotten(tmp_path):
     authority = [AuthorityList(write(tmp_path / "list.csv", "name,id\n李諤,7\n"))]
     document = with_keys(marked("<上元二年>，[李諤]至。"), 1, identity="Li E")
     (first,) = resolved(document, years=(650, 700), authority=authority)
     assert first.spans[1].extra["basis"].startswith("identity given; ")
-    assert values("from", resolved(first, years=(750, 800)))[0].startswith("0675")
+    assert resolved(first) == [first]  # by the years and the list that it records
+    (later,) = resolved(first, years=(750, 800))
+    assert (later.spans[0].first_day[:4], later.spans[1].id) == ("0761", "7")
 
     (second,) = resolved(first, years=(750, 800), afresh=True)
     assert second.spans[0].extra["from"].startswith("0761")

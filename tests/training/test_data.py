@@ -8,7 +8,8 @@ from torch.utils.data import DataLoader
 
 from guji_ner import GujiNerError, RobertaForBMESTaggingConfig, character_tokenizer
 from guji_ner.characters import CharacterIds, visible
-from guji_ner.documents.document import BrokenRun, Document, Span
+from guji_ner.documents.document import Document
+from guji_ner.documents.marks import BrokenRun, Span
 from guji_ner.evaluation.scores import running_spans, running_text
 from guji_ner.training.data import cut, cut_by_rule, hold_out, read_corpora
 from guji_ner.training.examples import FILLER, Examples, LengthSampler

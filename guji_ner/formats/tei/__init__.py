@@ -3,7 +3,7 @@
 parser.py gives each element's offsets. reader.py builds the edition from them, and asks
 selection.py which elements are text. writer.py makes a new file, or has insertion.py mark up the
 source. names.py says which element and attributes stand for an entity, in both directions.
-verdicts.py keeps what a person has rejected or checked.
+seal.py notes what we wrote into each element, and instruction.py keeps a person's decisions.
 """
 
 from .reader import MAX_BYTES, parse, read, recognise

@@ -3,117 +3,42 @@
 import logging
 import re
 import sys
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
-from ...documents.decisions import Decisions, has_decisions
-from ...documents.document import Document, Span
+from ...characters import visible
+from ...documents.decisions import SEEN
+from ...documents.document import Document
 from ...documents.edition import Marked, Passage
-from ...documents.keys import DECISIVE_KEYS
+from ...documents.keys import DECIDED, DECISIVE_KEYS, given_value, seal_of
+from ...documents.marks import Overlaps, Span, extent_of, overlap
 from ...documents.passages import passages
-from .names import identifying_attributes, keys_of, tags_of, written
-from .parser import CDATA, Attributes, OffsetParser, end_of_tag
-from .verdicts import find_instruction, instruction
+from ...documents.settling import decided_keys
+from ...errors import GujiNerError
+from .instruction import find_instruction, instruction
+from .names import held_keys, seal_entries, tags_of, written
+from .outline import Edit, Outline
+from .parser import end_of_tag
+from .seal import SEAL_IN_SOURCE, seal_token
 
 logger = logging.getLogger(__name__)
 
-# By TEI's content models, a name cannot be a child of these. The last lines are CBETA's own.
-_HOLDS_NO_NAME = frozenset(
-    f"""{CDATA} w m c pc g am ex idno ident code formula tag val line zone geo locus dim height
-    width depth postBox postCode series msName measureGrp
-    app rdgGrp choice subst ruby cit address dimensions location noteGrp lg list table row sp
-    figure div body front back text listBibl listPerson listPlace person place biblStruct
-    tt yin zi sg fan juan""".split()
-)
-# Nor can these be children of a name. Paragraphs and their like end a passage anyway.
-_NOT_WITHIN_A_NAME = frozenset(
-    """bibl biblFull biblStruct cit quote said stage desc floatingText caption camera sound tech
-    view move castList listApp listBibl listEvent listNym listOrg listPerson listPlace listWit
-    msDesc eg p ab l lg label list table head""".split()
-)
 # These say nothing of the name itself, so an element that is corrected hands them on.
 _HANDED_ON = re.compile(r"""\s(?:xml:id|xml:lang|n|rend|rendition|facs|ana)\s*=\s*(["']).*?\1""")
 _PIECE = 100_000  # characters of the source that are copied at once
-_ALWAYS_EMPTY = frozenset(("lb", "pb", "cb", "anchor", "milestone", "ptr", "link", "caesura"))
-
-
-class _Edit(NamedTuple):
-    """`start:end` of the source is replaced. At one place, end tags come before start tags."""
-
-    start: int
-    end: int
-    is_start_tag: bool
-    text: str
-
-
-@dataclass(slots=True)
-class _Element:
-    name: str
-    start: int
-    parent: "_Element | None"
-    end: int = 0
-
-
-class _Outline(OffsetParser):
-    """Where the elements stand, leaving out those that begin at `removed`."""
-
-    def __init__(self, text: str, name: str, removed: set[int]) -> None:
-        super().__init__(text, name)
-        self.elements: list[_Element] = []
-        self.removals: list[_Edit] = []
-        self._removed = removed
-        self._open: list[_Element] = []
-        self._parent: _Element | None = None
-
-    def start_element(self, name: str, attributes: Attributes, start: int) -> None:
-        element = _Element(name, start, self._parent)
-        self._open.append(element)
-        if start not in self._removed and (name not in _ALWAYS_EMPTY or not self._parent):
-            self.elements.append(element)
-            self._parent = element
-
-    def end_element(self, name: str, end: int) -> None:
-        element = self._open.pop()
-        element.end = end
-        self._parent = element.parent
-        if element.start in self._removed:
-            start_tag = element.start, end_of_tag(self.text, element.start)
-            end_tag = self.text.rindex("</", 0, end), end
-            self.removals += (_Edit(*tag, False, "") for tag in (start_tag, end_tag))
-
-    def valid_extent(self, start: int, end: int) -> tuple[int, int] | None:
-        """The smallest stretch around `start:end` that a name's tags may enclose."""
-        for offset in start, end - 1:
-            for element in self._around(offset):
-                if element.start > start or element.end < end:  # it would cross the name
-                    start, end = min(start, element.start), max(end, element.end)
-        parent = next((e for e in self._around(start) if e.start < start and end < e.end), None)
-        while parent and parent.name in _HOLDS_NO_NAME:
-            start, end, parent = parent.start, parent.end, parent.parent
-        first = bisect_left(self.elements, start, key=lambda element: element.start)
-        last = bisect_left(self.elements, end, key=lambda element: element.start)
-        children = (element for element in self.elements[first:last] if element.parent is parent)
-        if not parent or any(child.name in _NOT_WITHIN_A_NAME for child in children):
-            return None
-        return start, end
-
-    def _around(self, offset: int) -> Iterator[_Element]:
-        """The elements that enclose an offset, from the innermost."""
-        at = bisect_right(self.elements, offset, key=lambda element: element.start)
-        element = self.elements[at - 1] if at else None
-        while element:
-            if element.end > offset:
-                yield element
-            element = element.parent
+_WRITTEN_FOR = {
+    "identity": "key",
+    "id": "key|ref",
+    "from": "when-iso|from-iso",
+    "to": "when-iso|to-iso",
+}
+_SOURCE = re.compile(r"""\ssource\s*=\s*(["'])(.*?)\1""", re.DOTALL)
 
 
 def with_markup(document: Document) -> Iterator[str]:
     """The source with the document's entities. Earlier predictions and corrected names go."""
     text = document.text
     done = 0
-    for edit in [*sorted(_Editor(document).edits()), _Edit(len(text), len(text), False, "")]:
+    for edit in [*sorted(_Editor(document).edits()), Edit(len(text), len(text), False, "")]:
         for start in range(done, edit.start, _PIECE):
             yield text[start : min(start + _PIECE, edit.start)]
         yield edit.text
@@ -125,20 +50,24 @@ class _Editor:
         assert document.edition
         self._document = document
         self._passages = document.edition.passages
-        predictions = {m.element for p in self._passages for m in p.marked if m.predicted}
-        self._overruled = set(self._overruled_elements()) if has_decisions(document) else set()
-        self._outline = _Outline(document.text, document.source, predictions | self._overruled)
+        self._removed = {m.element for p in self._passages for m in p.marked if m.is_ours}
+        if document.decisions:
+            for passage, plain in zip(self._passages, passages([document]), strict=True):
+                self._removed.update(self._overruled_elements(passage, plain))
+        self._outline = Outline(document.text, document.source, self._removed)
         self._outline.parse()
         root = self._outline.elements[0].start if self._outline.elements else 0
         prefix = re.compile(r"<([\w.-]+:)?").match(document.text, root)
         self._prefix = (prefix and prefix[1]) or ""
         self._unchanged = 0
 
-    def edits(self) -> Iterator[_Edit]:
+    def edits(self) -> Iterator[Edit]:
         yield from self._outline.removals
         for passage, plain in zip(self._passages, passages([self._document]), strict=True):
             yield from self._edits_in(passage, plain)
-        yield from self._verdicts()
+        text = self._document.text
+        old, new = find_instruction(text), instruction([self._document])
+        yield Edit(*(old.span() if old else (len(text), len(text))), False, new)
         if self._unchanged:
             logger.warning(
                 "%s: %d of its own name elements stay unchanged, though the entities differ",
@@ -146,78 +75,80 @@ class _Editor:
                 self._unchanged,
             )
 
-    def _overruled_elements(self) -> Iterator[int]:
+    def _overruled_elements(self, passage: Passage, plain: Document) -> Iterator[int]:
         """Where the file's own names begin that a person has deleted or changed."""
-        for passage, plain in zip(self._passages, passages([self._document]), strict=True):
-            decisions = Decisions(plain.spans, plain.verdicts)
-            spans = {(span.start, span.end, span.label): span for span in plain.spans}
-            for mark in passage.marked:
-                if not mark.label or mark.predicted or not self._is_one_element(passage, mark):
-                    continue
-                same = spans.get((mark.start, mark.end, mark.label))
-                is_gone = same is None and decisions.contradict(mark.start, mark.end)
-                if is_gone or (same and same.is_decided and _is_contradicted(mark, same)):
+        if not plain.decisions:
+            return
+        spans = {span: span for span in plain.spans}
+        hidden, keys = set(plain.overruled), decided_keys(plain.decisions)
+        gone: Overlaps[Marked] = Overlaps()
+        for mark in passage.marked:
+            if not mark.label or mark.is_ours:
+                continue
+            own = Span(mark.start, mark.end, mark.label)
+            same, was_decided = spans.get(own), DECIDED in mark.keys
+            if same is None:
+                is_gone = own in hidden or was_decided
+            else:
+                is_gone = _is_contradicted(mark, same) if same.is_decided else was_decided
+            if is_gone:
+                self._require_one_element(passage, plain, mark)
+                gone.add(mark)
+                yield mark.element
+
+        # Within a name that is gone, a part would now be read as an entity, or cross a new one.
+        entities, reused = Overlaps(plain.spans), set()
+        for mark in reversed(passage.marked):  # the outer ones first
+            if mark.label or not gone(mark):
+                continue
+            own = Span(mark.start, mark.end, mark.nested_label or "")
+            if own in spans and own not in reused and not keys.get(own):
+                reused.add(own)
+            elif mark.nested_label or entities(mark):
+                around = (span for span in entities(mark) if span != own)
+                if not any(_holds(span, mark) for span in around):
                     yield mark.element
 
-    def _is_one_element(self, passage: Passage, mark: Marked) -> bool:
-        """Whether a name is not made of parts that `next` or `prev` joins."""
+    def _require_one_element(self, passage: Passage, plain: Document, mark: Marked) -> None:
         start, end = passage.extent(mark.start, mark.end)
-        return not re.search(
-            r"\s(next|prev)\s*=", self._document.text[min(mark.element, start) : end]
-        )
+        if re.search(r"\s(next|prev)\s*=", self._document.text[min(mark.element, start) : end]):
+            raise GujiNerError(
+                f"{plain.where(mark.start)}: {plain.text[mark.start : mark.end]} is in parts that "
+                "next or prev joins, which only you can change in TEI; jsonl holds the correction"
+            )
 
-    def _verdicts(self) -> Iterator[_Edit]:
-        text = self._document.text
-        old, new = find_instruction(text), instruction([self._document])
-        if old:
-            yield _Edit(old.start(), old.end(), False, new)
-        elif new:
-            yield _Edit(len(text), len(text), False, new)
-
-    def _edits_in(self, passage: Passage, plain: Document) -> Iterator[_Edit]:
-        overruled = [mark for mark in passage.marked if mark.element in self._overruled]
-        standing = (mark for mark in passage.marked if mark.element not in self._overruled)
-        marks = {(m.start, m.end, m.label): m for m in standing if m.label}
-        taken = passage.taken()
+    def _edits_in(self, passage: Passage, plain: Document) -> Iterator[Edit]:
+        standing = [mark for mark in passage.marked if mark.element not in self._removed]
+        replaced = [m for m in passage.marked if m.element in self._removed and not m.is_ours]
+        outer = {(m.start, m.end, m.label): m for m in standing if m.label}
+        nested = {(m.start, m.end, m.nested_label): m for m in standing if m.nested_label}
         # A person may mark an entity in or around a name that is none, such as a surname.
-        taken_for_people = {
-            at for m in marks.values() if not m.predicted for at in range(m.start, m.end)
-        }
+        names, entities = Overlaps(standing), Overlaps(outer.values())
         for span in plain.spans:
-            mark = marks.pop((span.start, span.end, span.label), None)
-            if mark and not mark.predicted:
+            key = span.start, span.end, span.label
+            mark = outer.pop(key, None) or (None if entities(span) else nested.get(key))
+            if mark:
                 yield from self._additions(mark, span)
                 continue
-            replaced = [m for m in overruled if m.start < span.end and span.start < m.end]
-            in_the_way = taken_for_people if span.is_decided or replaced else taken
-            is_free = bool(mark) or in_the_way.isdisjoint(range(span.start, span.end))
-            extent = self._extent(passage, span) if is_free else None
-            if extent:
-                start, end = extent
-                # An entity with no score was added by a person, and must survive the next model.
-                predicted = bool(mark) or span.score is not None
-                further = ""
-                if replaced and span.is_decided:
-                    overruled.remove(replaced[0])  # an xml:id must stay unique
-                    further = self._handed_on(replaced[0])
-                start_tag, end_tag = tags_of(span, predicted, self._prefix, further)
-                yield _Edit(start, start, True, start_tag)
-                yield _Edit(end, end, False, sys.intern(end_tag))
-            else:
-                logger.warning(
-                    "%s: %s would cross the file's markup, or stand where TEI allows no name, "
-                    "and is left out",
-                    plain.where(span.start),
-                    plain.text[span.start : span.end],
-                )
-        self._unchanged += sum(not mark.predicted for mark in marks.values())
+            in_the_way = entities(span) if span.score is None else names(span)
+            extent = None if in_the_way else self._extent(passage, span)
+            if extent is None:
+                _leave_out(plain, span)
+                continue
+            earlier = next((m for m in replaced if m.label and overlap(span, m)), None)
+            further = ""
+            if earlier and span.score is None:
+                replaced.remove(earlier)  # an xml:id must stay unique
+                further = "".join(each[0] for each in _HANDED_ON.finditer(self._start_tag(earlier)))
+            length = len(visible(plain.text[span.start : span.end]))
+            start_tag, end_tag = tags_of(span, length, self._prefix, further)
+            yield Edit(extent[0], extent[0], True, start_tag)
+            yield Edit(extent[1], extent[1], False, sys.intern(end_tag))
+        self._unchanged += len(outer)
 
     def _start_tag(self, mark: Marked) -> str:
         text = self._document.text
         return text[mark.element : end_of_tag(text, mark.element)]
-
-    def _handed_on(self, mark: Marked) -> str:
-        return "".join(found[0] for found in _HANDED_ON.finditer(self._start_tag(mark)))
 
     def _extent(self, passage: Passage, span: Span) -> tuple[int, int] | None:
         """Where a span's tags can stand without taking in more text than its own."""
@@ -227,35 +158,76 @@ class _Editor:
         assert self._document.edition
         owners = self._document.edition.passage_between(*extent)
         other_text = [p for p in owners or () if p is not passage and p.layer == passage.layer]
-        within = bisect_left(passage.starts, extent[0]), bisect_left(passage.starts, extent[1])
-        return extent if within == (span.start, span.end) and not other_text else None
+        return extent if passage.within(*extent) == extent_of(span) and not other_text else None
 
-    def _additions(self, mark: Marked, span: Span) -> Iterator[_Edit]:
-        """The ids and dates that a person's element lacks. What it has is never replaced."""
-        attributes = identifying_attributes(span)
+    def _additions(self, mark: Marked, span: Span) -> Iterator[Edit]:
+        """The ids and dates that a person's element lacks. What they gave it is never replaced."""
         self._unchanged += _has_other_values(mark, span)
-        tag = self._start_tag(mark)
-        is_dated = any(key in ("from", "to") or key.endswith("-custom") for key in mark.keys)
+        original = self._start_tag(mark)
+        tag = _without_derived(original, mark)
+        given = [key for key in mark.keys if given_value(mark.keys, key)]
+        is_dated = any(key in ("from", "to") or key.endswith("-custom") for key in given)
         can_be_dated = re.match(r"<([\w.-]+:)?(date|name)\b", tag)
-        has_id = "id" in mark.keys
 
         def is_lacking(name: str) -> bool:
             if re.search(rf"\s{name}\s*=", tag):
                 return False
-            return not has_id if name in ("key", "ref") else bool(can_be_dated) and not is_dated
+            if name in ("key", "ref"):
+                return "id" not in given
+            return bool(can_be_dated) and not is_dated
 
-        lacking = {name: value for name, value in attributes.items() if is_lacking(name)}
-        if lacking:
-            before_bracket = mark.element + len(tag) - 1
-            yield _Edit(before_bracket, before_bracket, False, written(lacking))
+        lacking = {name: keys for name, keys in held_keys(span).items() if is_lacking(name)}
+        attributes = {name: str(span.extra[keys[0]]) for name, keys in lacking.items()}
+        tag = _with_seal(tag[:-1] + written(attributes), seal_entries(span, lacking)) + ">"
+        if tag != original and (lacking or seal_of(mark.keys)):
+            yield Edit(mark.element, mark.element + len(original), True, tag)
+
+
+def _leave_out(plain: Document, span: Span) -> None:
+    """A prediction may be left out, but not what a person has asked for."""
+    problem = (
+        f"{plain.where(span.start)}: {plain.text[span.start : span.end]} would cross the file's "
+        "markup, or stand where TEI allows no name"
+    )
+    about_it = Overlaps(plain.decisions)(span)
+    if span.is_decided and any(each.value and each.about != SEEN for each in about_it):
+        raise GujiNerError(f"{problem}; change its edges, or write jsonl, which holds it")
+    logger.warning("%s, and is left out", problem)
+
+
+def _holds(span: Span, mark: Marked) -> bool:
+    return span.start <= mark.start and mark.end <= span.end
+
+
+def _without_derived(tag: str, mark: Marked) -> str:
+    """A start tag as it was before any derived attribute was added to it."""
+    for key in seal_of(mark.keys):
+        if not given_value(mark.keys, key):
+            value = "[^<>]*?" if key in ("from", "to") else re.escape(_quoted(mark.keys.get(key)))
+            tag = re.sub(rf"""\s(?:{_WRITTEN_FOR[key]})\s*=\s*(["']){value}\1""", "", tag)
+    return tag
+
+
+def _quoted(value: object) -> str:
+    return written({"n": str(value)})[len(" n='") : -1]
+
+
+def _with_seal(open_tag: str, entries: dict[str, str]) -> str:
+    """In place of any earlier seal, and after the element's own sources."""
+    found = _SOURCE.search(open_tag)
+    own = SEAL_IN_SOURCE.sub("", found[2]).strip() if found else ""
+    quote = found[1] if found else '"'
+    sources = " ".join(filter(None, (own, seal_token(entries))))
+    return _SOURCE.sub("", open_tag) + (f" source={quote}{sources}{quote}" if sources else "")
 
 
 def _has_other_values(mark: Marked, span: Span) -> bool:
-    given = keys_of(identifying_attributes(span))
-    return any(mark.keys.get(key, given[key]) != given[key] for key in given)
+    """Whether the span has another id or date than a person gave the element."""
+    pairs = ((given_value(mark.keys, key), span.extra.get(key)) for key in DECISIVE_KEYS)
+    return any(theirs and ours and str(theirs) != str(ours) for theirs, ours in pairs)
 
 
 def _is_contradicted(mark: Marked, span: Span) -> bool:
     """Whether a person has changed or cleared an id or a date that the element has."""
-    is_cleared = any(key in mark.keys and key not in span.extra for key in DECISIVE_KEYS)
+    is_cleared = any(given_value(mark.keys, k) and not span.given(k) for k in DECISIVE_KEYS)
     return is_cleared or _has_other_values(mark, span)

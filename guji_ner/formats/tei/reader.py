@@ -10,10 +10,10 @@ from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
 from ...documents.passages import edition_document
 from ...documents.source import Source
-from .names import NAMES, is_prediction, keys_of, label_of
+from .instruction import with_instruction
+from .names import NAMES, is_ours, keys_of, label_of
 from .parser import CDATA, Attributes, OffsetParser
 from .selection import Selection, Shown
-from .verdicts import with_verdicts
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def read(source: Source) -> list[Document]:
             source.name,
             reader.unread_names,
         )
-    return [with_verdicts(edition_document(text, reader.edition, source.name))]
+    return [with_instruction(edition_document(text, reader.edition, source.name))]
 
 
 def parse(text: str, name: str) -> Edition:
@@ -226,14 +226,16 @@ class _Reader(OffsetParser):
         marks = passage.marked
         self.unread_names += not inside.label
         holds_a_name = bool(marks) and marks[-1].element > inside.start
-        predicted = is_prediction(attributes) and bool(inside.label) and not holds_a_name
+        is_our_mark = is_ours(attributes) and bool(inside.label) and not holds_a_name
+        own_label = label_of(inside.name, attributes)
         mark = Marked(
             inside.first,
             len(passage.starts),
             inside.label,
-            keys_of(attributes),
-            predicted,
+            keys_of(attributes, own_label, self._length(inside)),
+            is_our_mark,
             inside.start,
+            None if inside.label else own_label,
         )
         if inside.label and _continues(self._unfinished_name, attributes):
             mark = _joined(marks, mark)
@@ -241,6 +243,16 @@ class _Reader(OffsetParser):
         if inside.label:
             self._unfinished_name = attributes
             self._name_goes_on = self._is_next(attributes.get("next"), end)
+
+    def _length(self, name: _Open) -> int:
+        """In visible characters, counted from the end, since a long passage is in many pieces."""
+        remaining, length = len(name.passage.starts) - max(name.first, 0), 0
+        for piece in reversed(name.passage.pieces):
+            if remaining <= 0:
+                break
+            length += len(visible(piece[-remaining:]))
+            remaining -= len(piece)
+        return length
 
     def _is_next(self, pointer: str | None, offset: int) -> bool:
         """Whether the element that `pointer` names comes before any more text, as in a new line."""

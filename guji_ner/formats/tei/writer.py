@@ -6,15 +6,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+from ...characters import visible
 from ...documents.decisions import has_decisions
 from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Edition
 from ...documents.inline import Wrap, marked_up
+from ...documents.marks import Span
 from ...documents.passages import is_skipped
 from ...errors import GujiNerError
 from .insertion import with_markup
+from .instruction import instruction
 from .names import NOT_XML, tags_of, written
-from .verdicts import instruction
 
 logger = logging.getLogger(__name__)
 
@@ -69,7 +71,7 @@ def _new(document: Document) -> str:
         where = document.where(illegal.start())
         logger.warning("%s: XML cannot hold %r; such characters are replaced", where, illegal[0])
     entities = [
-        Wrap(span.start, span.end, *tags_of(span, predicted=span.score is not None))
+        Wrap(span.start, span.end, *tags_of(span, _length(span, text)))
         for span in document.spans
         if not is_skipped(span)
     ]
@@ -84,6 +86,10 @@ def _new(document: Document) -> str:
         *_signs(text, edition),
     ]
     return marked_up(text, wraps, _escape)
+
+
+def _length(span: Span, text: str) -> int:
+    return len(visible(span.extra.get("name") or text[span.start : span.end]))
 
 
 def _divisions(edition: Edition, end: int) -> Iterator[Wrap]:

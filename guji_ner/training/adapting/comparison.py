@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import sqrt
 
-from ...documents.document import CHECKED, REJECTED, Document, Span
+from ...documents.document import Document
 from ...documents.marking import KEY, marked_types
+from ...documents.marks import CHECKED, REJECTED, Span
 from ...evaluation.report import percent
 from ...evaluation.scores import Scores, running_spans, score
 from ...jobs.finding import tag_documents

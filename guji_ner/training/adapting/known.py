@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from ...characters import position_starts
 from ...documents.decisions import has_decisions
-from ...documents.document import CHECKED, REJECTED, Document, Verdict, entity_types
+from ...documents.document import Document, entity_types
 from ...documents.marking import KEY, marked_types
+from ...documents.marks import CHECKED, REJECTED, Verdict
 from ...errors import GujiNerError
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,8 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ...characters import CharacterIds, position_starts, visible
 from ...configuration import RobertaForBMESTaggingConfig
-from ...documents.document import REJECTED, Document, covered
+from ...documents.document import Document, covered
+from ...documents.marks import REJECTED
 from ...jobs.finding import progress_bar
 from ...modeling import RobertaForBMESTagging, tags_that_fit
 from ...tagging import Tagger

@@ -8,8 +8,9 @@ from typing import Any
 
 from ...characters import visible
 from ...configuration import RobertaForBMESTaggingConfig
-from ...documents.document import Document, Span, entity_types
+from ...documents.document import Document, entity_types
 from ...documents.marking import Declared, declare
+from ...documents.marks import Span
 from ...documents.type_map import TypeMap
 from ...errors import GujiNerError
 from ..data import cut_by_rule, hold_out, source_names

@@ -1,0 +1,134 @@
+"""A file's decisions, and how it was resolved, in a processing instruction after the root element.
+
+No element could say these without changing the edition, and no schema minds an instruction.
+"""
+
+import json
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...documents.anchors import Locator
+from ...documents.derivation import RESOLVED_WITH, outdated
+from ...documents.document import Document, Marks
+from ...documents.marks import Mark
+from ...documents.passages import with_passages
+from ...documents.running_text import RunningText, fingerprint
+from ...documents.stored_decisions import (
+    FORMAT_VERSION,
+    UNPLACED,
+    Record,
+    anchored,
+    decision_record,
+    objects,
+    read_anchor,
+    read_decision,
+    read_verdicts,
+    span_record,
+    version_of,
+)
+from ...errors import GujiNerError
+from ..jsonl_marks import read_span
+
+logger = logging.getLogger(__name__)
+
+_OPENING = "<?guji-ner-verdicts "
+_INSTRUCTION = re.compile(re.escape(_OPENING) + r"(\{[^<>]*\})\s*\?>(\r?\n)?")
+
+
+def instruction(documents: Sequence[Document]) -> str:
+    """Empty if there is nothing to keep. Its offsets are those of the running text."""
+    settings = next((d.extra[RESOLVED_WITH] for d in documents if RESOLVED_WITH in d.extra), None)
+    unplaced = [record for each in documents for record in each.extra.get(UNPLACED) or ()]
+    record: Record = {RESOLVED_WITH: settings} if settings else {}
+    if unplaced or any(document.decisions for document in documents):
+        running = RunningText(documents)
+        decisions, overruled = running.marks("decisions"), running.marks("overruled")
+        record["decisions"] = [anchored(decision_record(d), d, running.text) for d in decisions]
+        record["decisions"] += unplaced
+        record["overruled"] = [anchored(span_record(s), s, running.text) for s in overruled]
+    if not record:
+        return ""
+    record = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint(documents)} | record
+    content = json.dumps(record).replace("<", "\\u003c").replace(">", "\\u003e")
+    return f"{_OPENING}{content}?>\n"
+
+
+def find_instruction(source: str) -> re.Match[str] | None:
+    start = source.rfind(_OPENING)
+    return _INSTRUCTION.match(source, start) if start >= 0 else None
+
+
+def with_instruction(document: Document) -> Document:
+    """A TEI file as it was read, with what its instruction keeps."""
+    found = find_instruction(document.text)
+    if not found:
+        return document
+    where = document.where(found.start())
+    try:
+        record = json.loads(found[1])
+    except ValueError as error:
+        raise GujiNerError(f"{where}: the record of its decisions is damaged ({error})") from None
+    is_emended = record.get("fingerprint") != fingerprint([document])
+    if version_of(record, where) == 1:
+        return _with_first_verdicts(document, record, is_emended, where)
+
+    if isinstance(record.get(RESOLVED_WITH), dict):
+        document = replace(document, extra={RESOLVED_WITH: record[RESOLVED_WITH]})
+    document = outdated(document) if is_emended else document
+    if not record.get("decisions"):
+        return document
+    text = RunningText([document])
+    decisions, unplaced = _placed(record, "decisions", text, where)
+    if unplaced:
+        document = replace(document, extra={**document.extra, UNPLACED: unplaced})
+        logger.warning(
+            "%s: %d decisions are on words that it no longer has, such as %s; "
+            "they are kept, and hold again if the words come back",
+            *(where, len(unplaced), unplaced[0]["words"][:20]),
+        )
+    marks = {"decisions": decisions, "overruled": _placed(record, "overruled", text, where)[0]}
+    return _with_marks(document, text, marks)
+
+
+def _placed(
+    record: Record, key: str, text: RunningText, where: str
+) -> tuple[list[Mark], list[Record]]:
+    read = read_decision if key == "decisions" else read_span
+    locate = Locator(text.text)
+    placed: list[Mark] = []
+    unplaced = []
+    for item in objects(record, key, where):
+        extent = locate(read_anchor(item, where))
+        if extent:
+            own = {name: item[name] for name in item if name not in ("before", "words", "after")}
+            placed.append(read(own | {"start": extent[0], "end": extent[1]}, where))
+        else:
+            unplaced.append(item)
+    return placed, unplaced
+
+
+def _with_first_verdicts(
+    document: Document, record: Record, is_emended: bool, where: str
+) -> Document:
+    """Format 1 kept only offsets, which mean nothing in another text."""
+    if is_emended:
+        logger.warning(
+            "%s: the text has changed since release 0.1 wrote it, so its deleted entities and "
+            "checked passages cannot be placed; to keep them, convert the unchanged file first",
+            where,
+        )
+        return document
+    text = RunningText([document])
+    return _with_marks(document, text, {"verdicts": read_verdicts(record, len(text.text), where)})
+
+
+def _with_marks(document: Document, text: RunningText, marks: Marks) -> Document:
+    by_name = {name: text.by_passage(own) for name, own in marks.items()}
+
+    def marked(number: int, passage: Document) -> Document:
+        own: Marks = {name: tuple(each[number]) for name, each in by_name.items() if number in each}
+        return replace(passage, **own) if own else passage
+
+    return with_passages(document, (marked(*each) for each in enumerate(text.passages)))
