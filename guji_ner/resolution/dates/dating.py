@@ -11,16 +11,17 @@ from .date_mentions import DateMention, date_mentions
 from .date_phrases import Phrase, is_age_or_duration
 from .reckoning import Dating, Moment, Undated, carried, in_reign
 from .reign_choice import ReignChooser
+from .timeline import Stage, Timeline
 
 
-def resolve_dates(scope: Scope, years: Years | None = None) -> None:
+def resolve_dates(scope: Scope, years: Years | None = None) -> Timeline:
     """Give the scope's dates `from`, `to`, `reign` and `basis`, or else `candidates`."""
     dates = list(date_mentions(scope))
     if not dates:
-        return
+        return Timeline()
     stated = ((date.pieces[0], date.phrase) for date in dates if date.phrase)
     chooser = ReignChooser(scope, stated, years)
-    thread = _Thread()
+    thread, stages = _Thread(), []
     for date in dates:
         first = date.pieces[0]
         last = thread.moment_before(date, opens_paragraph=not scope.before(first, 3))
@@ -32,6 +33,9 @@ def resolve_dates(scope: Scope, years: Years | None = None) -> None:
             thread.move_to(moment)
         for piece in date.pieces:
             piece.found.update(keys)
+        if moment.earliest_year is not None and first.aside is None:
+            stages.append(Stage(first.start if stages else 0, (moment.earliest_year,) * 2))
+    return Timeline(stages)
 
 
 class _Thread:
