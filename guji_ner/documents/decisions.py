@@ -7,6 +7,7 @@
 | seen               | a type       | The entity was let stand. It yields to any `entity` above  |
 | checked            | None         | A model may add nothing to this stretch                    |
 | a settable key     | a value/None | The entity here has this identity, id or day, or has none  |
+| fact ...           |              | Something of a fact: see fact_decisions.py                 |
 | withdrawn          | None         | Nothing. It only replaces other decisions                  |
 
 Nothing is ever changed or removed, only replaced by a decision that names it. So merging is a
@@ -18,6 +19,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from .document import Document
+from .fact_decisions import conflicts_on_facts, is_on_fact, supersedes_on_fact
 from .keys import SETTABLE_KEYS, checksum
 from .marks import CHECKED, Decision, Overlaps, Span, Stretch, extent_of, overlap
 
@@ -92,7 +94,8 @@ def conflicts(decisions: Sequence[Decision]) -> list[Conflict]:
     stated = [each for each in decisions if each.about == ENTITY]
     on_entities = [*_contradictions(stated), *_contradictions(_not_outranked(decisions))]
     # Which entity a key is for is known only once the entities are.
-    return on_entities or list(_conflicts_of_keys(decisions, Overlaps(stated)))
+    on_spans = on_entities or list(_conflicts_of_keys(decisions, Overlaps(stated)))
+    return on_spans + conflicts_on_facts(decisions)
 
 
 def _content(decision: Decision) -> str:
@@ -102,6 +105,8 @@ def _content(decision: Decision) -> str:
 def _supersedes(new: Decision, old: Decision) -> bool:
     if not overlap(new, old):
         return False
+    if is_on_fact(new):
+        return supersedes_on_fact(new, old)
     if new.about == ENTITY and old.about == ENTITY:
         return _are_rivals(new, old)
     if new.about == ENTITY:  # an entity that is deleted takes its keys with it

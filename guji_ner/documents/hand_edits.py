@@ -11,6 +11,7 @@ from itertools import groupby
 from .decisions import ENTITY, SEEN, decide, decided_entities, has_decisions
 from .derivation import outdated
 from .document import Document, origin
+from .fact_decisions import is_on_fact
 from .keys import SEAL, SETTABLE_KEYS, edited_keys
 from .marks import CHECKED, Decision, Mark, Overlaps, Span
 from .passages import count_passages, with_all_passages
@@ -79,7 +80,8 @@ def _without_absent(passage: Document) -> Document:
     gone = Overlaps(absent)
 
     def stays(decision: Decision) -> bool:
-        return decision.about == CHECKED or decision.value is None or not gone(decision)
+        is_on_no_entity = decision.about == CHECKED or is_on_fact(decision)
+        return is_on_no_entity or decision.value is None or not gone(decision)
 
     overruled = tuple(span for span in passage.overruled if not gone(span))
     return replace(passage, decisions=tuple(filter(stays, passage.decisions)), overruled=overruled)

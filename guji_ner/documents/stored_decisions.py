@@ -7,6 +7,7 @@ from ..errors import GujiNerError
 from ..tags import OUTSIDE
 from .anchors import Anchor, anchor_of
 from .decisions import ABOUT, ENTITY, SEEN, as_it_now_reads
+from .fact_decisions import is_statement_on_fact
 from .marks import CHECKED, REJECTED, Decision, Span, Stretch, Verdict
 
 FORMAT_VERSION = 2
@@ -89,4 +90,4 @@ def read_verdicts(record: Record, length: int, where: str) -> tuple[Verdict, ...
 def _is_known(about: str, value: str | None) -> bool:
     if about == SEEN or (about == ENTITY and value):
         return value is not None and value.split() == [value] and value != OUTSIDE
-    return about in ABOUT
+    return about in ABOUT or is_statement_on_fact(about, value)
