@@ -1,11 +1,13 @@
 """The stretch of text within which names and dates explain each other."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, groupby, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ..characters import visible
 from ..documents.decisions import has_decisions
@@ -20,6 +22,8 @@ from ..documents.variants import folded
 
 IS_LINE = "is_line"  # true on a record that is a line of running text, whatever its file is called
 PAUSES = "，。、；：！？,.;:!?"
+SENTENCE_ENDS = "。！？.!?\n"
+_OWN_MARK = re.compile(f"[{PAUSES}\n]")
 _QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")
 _LONGEST_HEADING = 30
 _NUMERAL = "[一二三四五六七八九十百]"
@@ -65,6 +69,18 @@ class Occurrence:
         self.found["basis"] = f"{earlier}; {basis}" if earlier else basis
 
 
+class Section(NamedTuple):
+    """The text from one heading up to the next."""
+
+    start: int
+    end: int
+    heading: str
+    """As written, or empty if it has none."""
+    body: int
+    """Where the text beneath the heading begins."""
+    chapter: str
+
+
 class Scope:
     """Passages as one folded text, with a line for each, divided into sections by headings."""
 
@@ -75,14 +91,57 @@ class Scope:
         self.text = folded(self.written)
         self.occurrences: list[Occurrence] = []
         """One for each span of each passage, in their order."""
+        self.pauses: dict[int, str] = {}
+        """The marks that a model would put before these offsets. It misses one in five."""
         self.section_starts = [0]
+        self.sections: list[Section] = []
 
         offset = 0
-        for passage, opens_section in zip(listed, _section_openings(listed), strict=True):
-            if opens_section and offset:
+        for passage, opening in zip(listed, _section_openings(listed), strict=True):
+            if opening.is_new and offset:
+                self.sections[-1] = self.sections[-1]._replace(end=offset)
                 self.section_starts.append(offset)
+            if opening.is_new or not offset:
+                self.sections.append(_section(passage, offset, len(self.text), opening.is_heading))
             self._add(passage, offset, only_given)
             offset += len(passage.text) + 1
+
+    @cached_property
+    def clause_ends(self) -> list[int]:
+        """In order, the offset of each mark and line break, or of the model's pause."""
+        own = (match.start() for match in _OWN_MARK.finditer(self.text))
+        return sorted({*own, *self.pauses, len(self.text)})
+
+    def mark_at(self, offset: int) -> str:
+        """The mark or line break that ends a clause at `offset`, or "" if none does."""
+        own = self.text[offset : offset + 1] or "\n"
+        return own if _OWN_MARK.match(own) else self.pauses.get(offset, "")
+
+    def mark_before(self, offset: int) -> str:
+        """The mark or line break after which a clause begins at `offset`, or "" if none does."""
+        own = self.text[offset - 1] if offset else "\n"
+        return own if _OWN_MARK.match(own) else self.pauses.get(offset, "")
+
+    def clause(self, offset: int) -> range:
+        """The clause that holds the character at `offset`, without its marks."""
+        at = bisect_right(self.clause_ends, offset)
+        last = self.clause_ends[at - 1] if at else 0
+        start = last + 1 if _OWN_MARK.match(self.text, last) else last
+        return range(start, self.clause_ends[min(at, len(self.clause_ends) - 1)])
+
+    def punctuated(self, start: int, end: int) -> str:
+        """The folded text with the model's pauses put in, also those at its two edges."""
+        if not self.pauses:
+            return self.text[start:end]
+        ends = self.clause_ends
+        parts = []
+        for at in ends[bisect_left(ends, start) : bisect_right(ends, end)]:
+            parts += self.text[start:at], self.pauses.get(at, "")
+            start = at
+        return "".join(parts) + self.text[start:end]
+
+    def section_at(self, offset: int) -> Section:
+        return self.sections[bisect_right(self.section_starts, offset) - 1]
 
     def of_kind(self, kind: str) -> list[Occurrence]:
         return [occurrence for occurrence in self.occurrences if occurrence.kind == kind]
@@ -98,6 +157,7 @@ class Scope:
 
     def _add(self, passage: Document, offset: int, only_given: bool) -> None:
         text = passage.text
+        self.pauses.update((offset + pause.end, pause.mark) for pause in passage.pauses)
         breaks = [-1, *(match.start() for match in re.finditer("\n", text)), len(text)]
         asides = [match.span() for match in _QUOTATION_OR_NOTE.finditer(text)]
         if passage.extra.get("layer", MAIN) != MAIN:
@@ -122,6 +182,13 @@ class Scope:
                     aside=offset + asides[last_aside][0] if in_aside else None,
                 )
             )
+
+
+def _section(first: Document, start: int, end: int, is_heading: bool) -> Section:
+    """The section that opens with the passage `first`."""
+    heading = visible(first.text) if is_heading else str(first.extra.get("heading") or "")
+    body = min(start + len(first.text) + 1, end) if is_heading else start
+    return Section(start, end, heading, body, str(first.extra.get("chapter") or ""))
 
 
 def _given_keys(passage: Document) -> Iterator[Keys]:
@@ -175,8 +242,13 @@ def _is_bare_record(document: Document) -> bool:
     return has_no_keys and document.source != Document.source and _holds_records(document.source)
 
 
-def _section_openings(passages: list[Document]) -> list[bool]:
-    """For each passage, whether a new section begins with it."""
+class _Opening(NamedTuple):
+    is_new: bool
+    is_heading: bool
+
+
+def _section_openings(passages: list[Document]) -> list[_Opening]:
+    """For each passage, whether a new section begins with it, and whether it is the heading."""
     places = [(passage.extra.get("chapter"), passage.extra.get("heading")) for passage in passages]
     if any(heading for _, heading in places):
         headings = ["heading_level" in passage.extra for passage in passages]
@@ -184,7 +256,7 @@ def _section_openings(passages: list[Document]) -> list[bool]:
         headings = _unmarked_headings(passages)
     # An edition may also begin or end a division without a line of text to show for it.
     moves = (last != place for last, place in pairwise([None, *places]))
-    return [heading or moved for heading, moved in zip(headings, moves, strict=True)]
+    return [_Opening(own or moved, own) for own, moved in zip(headings, moves, strict=True)]
 
 
 def _unmarked_headings(passages: list[Document]) -> list[bool]:

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 
 from ...documents.days import iso_year
 from ...documents.kinds import DATE
-from ..scope import Occurrence, Scope
-from .person import Person
+from ..scope import Scope
+from .person import Person, numbered
 from .personal_names import Name
 from .rulers import ruler_meant
 
@@ -16,9 +16,6 @@ class Cast:
 
     def __init__(self, scope: Scope) -> None:
         self.people: dict[Person, None] = {}  # a set that keeps their order
-        self.grounds: dict[Occurrence, str] = {}
-        """Why each mention was taken for its person."""
-        self.by_decision: dict[str, Person] = {}
         self._by_name: dict[Hashable, Person] = {}
         self._keys: dict[Name, Hashable] = {}
         years = (iso_year(date.value("from")) for date in scope.of_kind(DATE))
@@ -49,23 +46,8 @@ class Cast:
 
     def name_everyone(self) -> None:
         """Namesakes are numbered, as in 太子 (2), so that an identity is one person's alone."""
-        given = {person: _given(person, "identity") for person in self.people}
-        bearers = Counter(identity for identity in given.values() if identity)
+        bearers: Counter[str] = Counter()
         for person in self.people:
-            name, given_id = person.fullest_name, _given(person, "id")
-            identity = given[person] or name
-            if not given[person]:
-                bearers[identity] += 1
-                if bearers[identity] > 1:
-                    identity = f"{identity} ({bearers[identity]})"
-            for mention in person.mentions:
-                grounds = self.grounds[mention] if mention.written != name else ""
-                mention.found["identity"] = identity
-                if given_id:
-                    mention.found["id"] = given_id
-                mention.explain(f"{grounds} {name}" if grounds else "as written")
-
-
-def _given(person: Person, key: str) -> str | None:
-    given = (mention.decided(key) for mention in person.mentions)
-    return next((str(value) for value in given if value), None)
+            name = person.fullest_name
+            bearers[name] += 1
+            person.identity = numbered(name, bearers[name])

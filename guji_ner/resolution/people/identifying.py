@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...documents.kinds import PERSON
 from ..scope import Occurrence, Scope, pattern
 from .cast import Cast
+from .given_people import with_decisions
 from .introductions import (
     is_in_title,
     is_title_of_biography,
@@ -46,7 +47,10 @@ def resolve_people(scope: Scope) -> list[Person]:
     for _, mentions in groupby(scope.of_kind(PERSON), key=lambda mention: mention.section):
         _Section(scope, cast).read(list(mentions))
     cast.name_everyone()
-    return list(cast.people)
+    people = with_decisions(list(cast.people), scope.of_kind(PERSON))
+    for person in people:
+        person.describe_mentions()
+    return people
 
 
 class _Section:
@@ -86,25 +90,18 @@ class _Section:
 
     def _identify(self, mention: Occurrence) -> Person | None:
         written = self._with_dynasty(mention)
-        name, decision = analysed(written), _decision(mention)
+        name = analysed(written)
 
         stated = self._stated_bearer(mention)
-        if decision in self._cast.by_decision:
-            matches = [_Match(self._cast.by_decision[decision], "given as")]
-        elif stated and stated.person.may_be(decision):
-            matches = [stated]
-        else:
-            matches = self._likeliest(mention, name, decision)
-        if len(matches) > 1 and not decision:
+        matches = [stated] if stated else self._likeliest(mention, name)
+        if len(matches) > 1:
             mention.found["candidates"] = [{"identity": m.person.fullest_name} for m in matches]
             mention.explain("several people nearby have this name")
             return None
 
-        person, grounds = matches[0] if len(matches) == 1 else (self._cast.add(name), "")
+        person, grounds = matches[0] if matches else (self._cast.add(name), "")
         person.mentions.append(mention)
-        self._cast.grounds[mention] = grounds
-        if decision:
-            person.decision, self._cast.by_decision[decision] = decision, person
+        person.grounds[mention] = grounds
         self._learn(person, written, is_other_name=[stated] == matches)
         for other in names_after(self._scope, mention):
             self._learn(person, other.written, is_other_name=not other.is_proper)
@@ -135,21 +132,21 @@ class _Section:
                 return _Match(subject, f"stated ({words}) for")
         return None
 
-    def _likeliest(self, mention: Occurrence, name: Name, decision: str | None) -> list[_Match]:
+    def _likeliest(self, mention: Occurrence, name: Name) -> list[_Match]:
         """Who is meant: nobody known so far, one person, or several if the text leaves it open."""
         if name.is_form_of_address:
             subject = self._subject
-            if subject and subject is self._in_focus and subject.may_be(decision):
+            if subject and subject is self._in_focus:
                 return [_Match(subject, "form of address for")]
             return []
 
         ties = {
             person: person.short_forms[name.core]
             for person in self._in_mind(name.core, mention.start)
-            if person.may_be(decision) and self._may_be_called(person, name, mention)
+            if self._may_be_called(person, name, mention)
         }
         known = self._cast.known_as(name)
-        if known and known not in ties and known.may_be(decision):
+        if known and known not in ties:
             # Two biographies under one name are of two people.
             is_namesake = known.has_biography and name.core in self._with_biography
             if not is_namesake and (not ties or name.surname or name.is_ruler):
@@ -235,13 +232,8 @@ class _Section:
             self._merge(entitled, person, "title of the biography of")
 
     def _merge(self, other: Person, person: Person, grounds: str) -> None:
-        if not person.may_be(other.decision):
-            return
-        self._cast.grounds.update(dict.fromkeys(other.mentions, grounds))
-        person.absorb(other)
+        person.absorb(other, grounds)
         del self._cast.people[other]
-        if person.decision:
-            self._cast.by_decision[person.decision] = person
         for form in person.short_forms:
             self._called[form][person] = None
         if self._subject is other:
@@ -259,8 +251,3 @@ def _is_form_of(name: Name, fuller: Name) -> bool:
 def _differ_in_rank(name: Name, other: Name) -> bool:
     """The duke 隴西公 need not be the prince 隴西王: a fief passes to others."""
     return name.title == "公" and other.core == name.core + "王"
-
-
-def _decision(mention: Occurrence) -> str | None:
-    given = mention.decided("identity") or mention.decided("id")
-    return str(given) if given else None
