@@ -1,5 +1,7 @@
 """Tagged files to correct, corrections as the page saves them, and a way to see the result."""
 
+import csv
+import io
 import json
 from dataclasses import replace
 
@@ -53,3 +55,20 @@ def shown(documents):
 
 def verdicts(documents):
     return [(v.kind, p.text[v.start : v.end]) for p in passages(documents) for v in p.verdicts]
+
+
+def rows_of(documents, tmp_path):
+    guji_ner.write(documents, tmp_path / "made.csv", overwrite=True)
+    with (tmp_path / "made.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def saved(rows, path, encoding="utf-8", **dialect):
+    text = io.StringIO()
+    writer = csv.DictWriter(
+        text, dict.fromkeys(key for row in rows[::-1] for key in row), **dialect
+    )
+    writer.writeheader()
+    writer.writerows(rows)
+    path.write_bytes(text.getvalue().encode(encoding))
+    return path

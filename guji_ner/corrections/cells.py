@@ -23,7 +23,7 @@ def is_unchanged(key: str, cell: str, written: str) -> bool:
         return cell == written
     if _is_same_number(cell, written, may_be_rounded=key in _LIMITS):
         return True
-    is_typed_date = key in _DATES and _ISO_DATE.fullmatch(cell)
+    is_typed_date = key in _DATES and not cell.isdigit() and _ISO_DATE.fullmatch(cell)
     return not is_typed_date and _is_same_date(cell, written)
 
 
@@ -71,7 +71,11 @@ def _is_same_number(cell: str, written: str, may_be_rounded: bool) -> bool:
     if written.isdigit() and cell.replace(",", "") == written:
         return True
     last_place = int(now.as_tuple().exponent)
-    if len(written) > _DIGITS_KEPT and written.isdigit() and cell.rstrip("0") != cell:
+    if (
+        len(cell) == len(written) > _DIGITS_KEPT
+        and written.isdigit()
+        and not cell[_DIGITS_KEPT:].strip("0")
+    ):
         last_place = max(last_place, len(written) - _DIGITS_KEPT)
         return abs(now - then) < Decimal(10) ** last_place
     if may_be_rounded or _SCIENTIFIC.fullmatch(cell):

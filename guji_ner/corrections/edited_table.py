@@ -14,7 +14,7 @@ from ..documents.anchors import Anchor, occurrences
 from ..documents.days import iso_day
 from ..documents.decisions import SEEN, decide
 from ..documents.keys import DECISIVE_KEYS, SETTABLE_KEYS
-from ..documents.marks import Decision, Overlaps, Span, overlap
+from ..documents.marks import Decision, Extent, Overlaps, Span, extent_of, overlap
 from ..errors import GujiNerError
 from ..tables.as_written import WrittenRow
 from ..tags import OUTSIDE
@@ -34,6 +34,7 @@ class _Placed(NamedTuple):
     values: dict[str, str | None]
     """The keys that were edited."""
     known: list[Decision]
+    shift: int = 0
 
 
 def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> Corrections:
@@ -81,13 +82,22 @@ def _decisions(text: TaggedText, rows: Sequence[EditedRow]) -> list[Decision]:
     }
     after = {each.now for each in placed if each.now and each.written != each.now}
     _refuse_two_answers(placed, before)
-    decisions = [*known, *differences(text.text, before, after, known)]
+    shifts = {span: e.shift for e in placed if e.shift for span in (e.written, e.now) if span}
+    # A row hands on the decisions that it shows, in case the text has not had them.
+    shown = (
+        d
+        for each in placed
+        for d in each.known
+        if each.written and d[:2] == extent_of(each.written)
+    )
+    decisions = [*shown, *differences(text.text, before, after, known, shifts)]
     near = Overlaps(known)
     for each in placed:
         if each.values and each.now:
             stated = [(SEEN, each.now.label)] * (each.now not in after) + [*each.values.items()]
             decisions += (
-                decide(text.text, each.now, about, value, near(each.now)) for about, value in stated
+                decide(text.text, each.now, about, value, near(each.now), each.shift)
+                for about, value in stated
             )
     return decisions
 
@@ -113,9 +123,27 @@ def _placed(text: TaggedText, rows: Sequence[tuple[EditedRow, WrittenRow]]) -> I
         if row not in needed:
             yield _Placed(row, written, now, {}, [])
             continue
-        shift = written.start - own.start
-        known = [d._replace(start=d.start + shift, end=d.end + shift) for d in own.decisions]
-        yield _Placed(row, written, now, _edited_values(row, own), known)
+        yield _Placed(
+            row,
+            written,
+            now,
+            _edited_values(row, own),
+            _known(text, own, written),
+            written.start - own.start,
+        )
+
+
+def _known(text: TaggedText, row: WrittenRow, place: Span) -> list[Decision]:
+    """The decisions that a row was written with, at the places that they have now."""
+    shift = place.start - row.start
+
+    def now(decision: Decision) -> Extent:
+        is_on_it = extent_of(decision) == (row.start, row.start + len(row.name))
+        if is_on_it or decision.about in SETTABLE_KEYS:
+            return extent_of(place)
+        return text.places.get(decision.id, (decision.start + shift, decision.end + shift))
+
+    return [each._replace(start=now(each)[0], end=now(each)[1]) for each in row.decisions]
 
 
 def _added(text: TaggedText, row: EditedRow) -> _Placed:

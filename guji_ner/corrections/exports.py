@@ -130,7 +130,7 @@ def _edits(
     before = {span for span in before if types is None or span.label in types}
 
     yield from known
-    yield from differences(text.text, before, now, known)
+    yield from differences(text.text, before, now, known, {})
     yield from (each for span in now for each in _given_keys(text, span))
     if is_checked and types is None:
         yield from (decide(text.text, span, SEEN, span.label) for span in now & before)

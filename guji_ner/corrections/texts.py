@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from ..documents.anchors import Anchor, Locator
 from ..documents.document import Document, by_origin, entity_types
-from ..documents.marks import Decision, Extent, Overlaps, Span
+from ..documents.marks import Decision, Extent, Overlaps, Span, extent_of
 from ..documents.passages import count_passages
 from ..documents.running_text import RunningText
 from ..errors import GujiNerError
@@ -30,6 +30,11 @@ class TaggedText(RunningText):
     def known_ids(self) -> set[str]:
         """Of the decisions that it holds, or has replaced."""
         return {each for decision in self.decisions for each in (decision.id, *decision.replaces)}
+
+    @cached_property
+    def places(self) -> dict[str, Extent]:
+        """Where each of its decisions stands, by its id."""
+        return {decision.id: extent_of(decision) for decision in self.decisions}
 
     @cached_property
     def types(self) -> dict[str, str]:

@@ -38,15 +38,21 @@ def has_decisions(document: Document) -> bool:
 
 
 def decide(
-    text: str, stretch: Stretch, about: str, value: str | None, known: Iterable[Decision] = ()
+    text: str,
+    stretch: Stretch,
+    about: str,
+    value: str | None,
+    known: Iterable[Decision] = (),
+    shift: int = 0,
 ) -> Decision:
     """A new decision on a running text, in place of those `known` ones that it speaks to.
 
-    Its id follows from what it says, so a file that is applied twice decides once.
+    Its id follows from what it says, so a file that is applied twice decides once. `shift` is how
+    far emendations have moved the stretch since that file was written.
     """
     new = Decision(stretch.start, stretch.end, about, value, "")
     replaced = [old for old in known if _supersedes(new, old)]
-    return replacing(new, replaced, f"{new.start}-{new.end}{text[new.start]}")
+    return replacing(new, replaced, f"{new.start - shift}-{new.end - shift}{text[new.start]}")
 
 
 def replacing(decision: Decision, replaced: Iterable[Decision], maker: str) -> Decision:

@@ -14,7 +14,7 @@ from ..characters import each_position, visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE, read_runs, write_tags
 from .edition import Edition
-from .keys import DECIDED, DECISIVE_KEYS
+from .keys import DECIDED, SETTABLE_KEYS
 from .marks import CHECKED, BrokenRun, Decision, Fact, Move, Pause, Span, Verdict
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class Document:
         return isinstance(other, Document) and self._content() == other._content()
 
     def _content(self) -> tuple[object, ...]:
-        stated = [[span.extra.get(key) for key in (*DECISIVE_KEYS, DECIDED)] for span in self.spans]
+        stated = [[span.extra.get(key) for key in (*SETTABLE_KEYS, DECIDED)] for span in self.spans]
         return self.text, self.extra, self.marks(), stated
 
     def marks(self) -> Marks:

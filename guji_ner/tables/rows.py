@@ -8,6 +8,7 @@ from itertools import chain
 from tempfile import TemporaryFile
 
 from ..documents.document import Document
+from ..documents.keys import GROUNDS
 from ..documents.mention import Mention, Referent, Referents
 from ..resolution.gathering import mentions
 from .as_written import AS_WRITTEN, LENGTH, WrittenRow, settable_values, watch
@@ -21,7 +22,7 @@ MENTION_COLUMNS = (
     *(*_RESOLVED, "year", "basis", "candidates", "chapter", "heading", "line", "start", "end"),
 )
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
-_WATCHED = ("year", "reign", "basis", "candidates")
+_WATCHED = ("year", "reign", "precision", *GROUNDS)
 INDEX_COLUMNS = (
     *("name", "type", "count", "files", "first_file", "first_reference", "forms"),
     *(*_RESOLVED, "chapter", "heading", "line", "start", "end"),
@@ -59,7 +60,7 @@ def mention_row(mention: Mention) -> Row:
         "name": mention.name,
         "after": mention.after,
         "score": None if mention.score is None else round(mention.score, 4),
-        **{key: as_cell(mention.keys.get(key)) for key in (*_RESOLVED, "basis", "candidates")},
+        **{key: as_cell(mention.keys.get(key)) for key in (*_RESOLVED, *GROUNDS, "precision")},
         "year": mention.year,
         **_whereabouts(mention),
     }

@@ -8,6 +8,7 @@ import guji_ner
 from guji_ner.documents.document import Document
 from guji_ner.documents.keys import DECIDED
 from guji_ner.documents.marks import Span
+from guji_ner.documents.passages import passages
 
 MODEL = 'resp="#guji-ner" cert="0.9000"'
 BODY = (
@@ -58,7 +59,7 @@ def test_a_checked_passage_keeps_the_editions_names_under_the_next_model(edition
     output = corrected(edition, entities, [], ["蘇軾謫黃州，大喜，王安石在江寧。"])
     assert '<persName xml:id="a" key="蘇轍">' in output.read_text("utf-8")
     again = guji_ner.tag(guji_ner.read(output), rigged({"謫": "S", "見": "S"}))
-    assert shown(again) == "蘇軾/NR 江/NS 見/NR 本傳/NB"
+    assert shown(again) == "蘇軾/NR! 江/NS! 見/NR 本傳/NB"
 
 
 def test_only_ill_formed_runs_that_a_decision_rules_out_are_lost_in_tagging_again(rigged):
@@ -79,18 +80,84 @@ def test_a_deleted_name_does_not_come_back_from_the_source_in_a_jsonl(edition, r
 
 
 def test_correcting_twice_leaves_one_record_of_verdicts(edition):
-    twice = corrected(corrected(edition, [("王安石", "NR")], ["大喜"]), [], ["王安石"])
+    twice = corrected(corrected(edition, [("王安石", "NR")], ["大喜"]), [], ["黃州"])
     assert twice.read_text("utf-8").count("<?guji-ner-verdicts") == 1
-    assert verdicts(guji_ner.read(twice)) == [("rejected", "大喜"), ("rejected", "王安石")]
-    assert "王安石" not in shown(guji_ner.read(twice))
+    assert verdicts(guji_ner.read(twice)) == [("rejected", "黃州"), ("rejected", "大喜")]
+    assert "黃州" not in shown(guji_ner.read(twice))
 
 
-def test_verdicts_are_never_read_into_a_text_that_has_changed(edition, caplog):
+@pytest.mark.parametrize(
+    ("old", "new", "deleted"),
+    [
+        ("謫", "謫居", "大喜"),
+        ("，大喜，", "大喜", "大喜"),
+        ("大喜", "大悅", "大悅"),
+        ("在", "", "大喜"),
+    ],
+)
+def test_an_emendation_leaves_the_decisions_standing(edition, old, new, deleted):
     output = corrected(edition, [("黃州", "NS")], ["大喜"])
-    write(output, output.read_text("utf-8").replace("謫", "謫居"))
+    write(output, output.read_text("utf-8").replace(old, new))
     result = guji_ner.read(output)
-    assert (verdicts(result), "黃州/NS!" in shown(result)) == ([], True)
-    assert "the text has changed since it was corrected" in caplog.text
+    assert (verdicts(result), "黃州/NS!" in shown(result)) == ([("rejected", deleted)], True)
+
+
+def test_a_decision_on_words_that_are_gone_waits_for_them(edition, caplog, tmp_path):
+    whole = corrected(edition, [], ["大喜"]).read_text("utf-8")
+    body = whole[whole.index("<p>") : whole.index("</body>")]
+    cut = write(tmp_path / "cut.xml", whole.replace(body, "<p>闕</p>"))
+    guji_ner.write(guji_ner.read(cut), tmp_path / "again.xml")
+    assert "words that it no longer has, such as 大喜" in caplog.text
+    write(cut, (tmp_path / "again.xml").read_text("utf-8").replace("<p>闕</p>", body))
+    assert verdicts(guji_ner.read(cut)) == [("rejected", "大喜")]
+
+
+NESTED = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body><p>\
+<persName key="A1">釋湛然</persName>師<persName key="A2">思<roleName>大師</roleName></persName>，居\
+<placeName key="P3"><placeName key="P4">台州</placeName><placeName>國清寺</placeName></placeName>。\
+<persName key="A1">然</persName>見<persName key="A5">錢俶</persName>。</p></body></text></TEI>"""
+
+
+@pytest.mark.parametrize(
+    ("entities", "rejected", "changed"),
+    [
+        ([("思大", "NR")], ["思大師"], {"思大師": None, "思大": "A2"}),
+        ([], ["台州國清寺"], {"台州國清寺": None}),
+        (
+            [("台州", "NS"), ("國清寺", "NS")],
+            [],
+            {"台州國清寺": None, "台州": "P4", "國清寺": "P3"},
+        ),
+        ([("釋湛然", "NR", {"identity": "湛然"})], [], {}),
+        ([("錢俶", "NR")], [], {}),
+    ],
+)
+def test_nested_names_come_out_as_they_were_decided(tmp_path, entities, rejected, changed):
+    def ids(path):
+        (passage,) = passages(guji_ner.read(path))
+        return {passage.text[span.start : span.end]: span.id for span in passage.spans}
+
+    edition = write(tmp_path / "nested.xml", NESTED)
+    output = corrected(edition, entities, rejected)
+    assert ids(output) == {name: own for name, own in (ids(edition) | changed).items() if own}
+    assert all(f"{name}/{label}!" in shown(guji_ner.read(output)) for name, label, *_ in entities)
+    assert output.read_text("utf-8").count("<placeName") <= NESTED.count("<placeName")
+
+
+@pytest.mark.parametrize(
+    ("identity", "its_id"), [("湛然", "A1"), ("浩然", None), ("Zhan Ran", None)]
+)
+def test_the_editions_id_stays_only_if_the_person_does(tmp_path, identity, its_id):
+    edition = write(tmp_path / "nested.xml", NESTED.replace(">然<", ">其<"))
+    (result,) = guji_ner.read(corrected(edition, [("其", "NR", {"identity": identity})]))
+    assert (result.spans[-2].identity, result.spans[-2].id) == (identity, its_id)
+
+
+def test_a_correction_that_tei_cannot_hold_fails_and_writes_nothing(tmp_path):
+    edition = write(tmp_path / "a.xml", EDITION.replace(">王<", ">見王<"))
+    with pytest.raises(guji_ner.GujiNerError, match="王安石 would cross the file's markup"):
+        corrected(edition, [("王安石", "NR")])
+    assert not (tmp_path / "a-corrected.xml").exists()
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "xml"])

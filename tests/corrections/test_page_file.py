@@ -69,11 +69,18 @@ def test_corrections_fit_another_tagging_of_the_same_text(saved, tmp_path):
     assert shown(result) == "蘇軾/NR! 黃州/NS! 見/NR 王安石/NR! 東坡/NS!"
 
 
-def test_a_later_correction_outranks_an_earlier_one(tagged, saved, tmp_path):
-    later = saved_by_page(tagged, tmp_path / "later.json", [("大喜", "NB")], ["王安石"])
-    result = guji_ner.correct(guji_ner.read(tagged), saved, later)
-    assert shown(result) == "元豐三年/T 蘇軾/NR! 黃州/NS! 大喜/NB! 東坡/NS!"
-    assert ("rejected", "大喜") not in verdicts(result)
+def test_a_file_of_version_1_is_known_again_in_what_it_was_applied_to():
+    folder = ROOT / "tests/corrections/version-1"
+    corrected = guji_ner.read(folder / "corrected.jsonl")
+    assert shown(guji_ner.correct(corrected, folder / "saved.json")) == shown(corrected)
+
+
+def test_a_file_that_only_checks_a_line_erases_no_decision(tagged, saved, tmp_path):
+    line = "元豐三年，蘇軾謫黃州。"
+    later = saved_by_page(tagged, tmp_path / "later.json", [("黃州", "NR")], [], [line])
+    for files in (saved, later), (later, saved):
+        result = guji_ner.correct(guji_ner.read(tagged), *files)
+        assert shown(result) == "蘇軾/NR! 黃州/NS! 王安石/NR! 東坡/NS!"
 
 
 def test_a_person_who_is_set_survives_resolving_afresh(tmp_path):
@@ -125,7 +132,7 @@ def test_line_breaks_may_stand_anywhere_in_the_file(tagged, saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "upgrade"),
+        ('"format_version": 1', '"format_version": 3', "upgrade"),
         ('"start": 5', '"start": 4', "in place of"),
         ('"start": 5', '"start": "5"', "a start before an end"),
         ('"label": "NS"', '"label": "O"', "a type is one word"),
