@@ -51,6 +51,7 @@ class BMESPreTrainedModel(PreTrainedModel):
     encoder: PreTrainedModel | ExportedEncoder
     bilstm: nn.LSTM | None
     classifier: nn.Linear
+    pause_classifier: nn.Linear | None
     companion: Companion | None
     crf: CRF | None
 

@@ -10,7 +10,7 @@ from .pipeline_registration import register_pipeline, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
@@ -46,6 +46,8 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         exported: The encoder is the file model.onnx.
         lexicon: The sizes of the model's table of phrases, if it has one: see lexicon.py.
         companion: The sizes of a small tagger that reads beside the encoder: see companion.py.
+        pause_marks: The marks that a second head can put after a character: see pauses.py.
+            It is empty in a model without that head.
     """
 
     model_type = "roberta-bmes"
@@ -73,6 +75,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         exported: bool = False,
         lexicon: dict[str, int] | None = None,
         companion: dict[str, Any] | None = None,
+        pause_marks: str = "",
         **kwargs: Any,
     ) -> None:
         if format_version > FORMAT_VERSION:
@@ -116,6 +119,7 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
         self.exported = exported
         self.lexicon = lexicon
         self.companion = companion
+        self.pause_marks = pause_marks
         self.format_version = FORMAT_VERSION  # an earlier one is these defaults
         kwargs["id2label"] = dict(enumerate(self.tags))
         kwargs["label2id"] = self.tag_ids

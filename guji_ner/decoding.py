@@ -43,6 +43,7 @@ class DecodedPath:
     log_alone: NDArray[np.float32]  # of each tag
     log_given_previous: NDArray[np.float32]  # of each tag, given the one before it
     likely_spans: list[SpanProbability]  # empty unless alternatives were asked for
+    marks: str  # the pause after each position; empty if the model gives none
 
     def probability(self, start: int, end: int) -> float:
         """The share, among legal paths, of those that have all of the tags `start:end`."""
@@ -112,9 +113,8 @@ class Decoder:
                 span._replace(start=span.start - own.start, end=span.end - own.start)
                 for span in likely[row]
             ]
-            paths.append(
-                DecodedPath(tags[row][own], alone[row, own], given_previous[row, own], spans)
-            )
+            scores = alone[row, own], given_previous[row, own]
+            paths.append(DecodedPath(tags[row][own], *scores, spans, stretch.marks[own]))
         return paths
 
     def _marginals(self, batch: list[Stretch]) -> list[Tensor]:
@@ -181,13 +181,15 @@ def _joined(parts: list[Stretch]) -> Stretch:
         return parts[0]
     characters = "".join(part.characters for part in parts)
     emissions = torch.cat([part.emissions for part in parts])
-    return Stretch(characters, emissions, parts[-1].goes_on, parts[0].restarts)
+    marks = "".join(part.marks for part in parts)
+    return Stretch(characters, emissions, parts[-1].goes_on, parts[0].restarts, marks)
 
 
 def _divided(stretch: Stretch, shared: int) -> tuple[Stretch, Stretch]:
     """Two stretches that both hold the position `shared`."""
-    characters, emissions = stretch.characters, stretch.emissions
-    return (
-        stretch._replace(characters=characters[: shared + 1], emissions=emissions[: shared + 1]),
-        Stretch(characters[shared:], emissions[shared:], goes_on=True, restarts=True),
-    )
+
+    def part(own: slice, restarts: bool) -> Stretch:
+        characters, emissions = stretch.characters[own], stretch.emissions[own]
+        return Stretch(characters, emissions, True, restarts, stretch.marks[own])
+
+    return part(slice(shared + 1), stretch.restarts), part(slice(shared, None), True)

@@ -18,6 +18,7 @@ from .batching import in_batches, pools
 from .characters import CharacterIds
 from .constraints import Biases, Constraints
 from .packed_rows import ROW_WIDTH, pack
+from .pauses import likeliest_marks
 from .windows import OVERLAP, joined, sentences, windows
 
 if TYPE_CHECKING:
@@ -31,6 +32,13 @@ Progress = Callable[[int], object]
 """Is told how many more positions are done."""
 
 
+class Emitted(NamedTuple):
+    """What one pass of a model gives for rows of text."""
+
+    emissions: Tensor  # (B, T, K)
+    pause_logits: Tensor | None  # (B, T, 1 + marks), if the model has that head
+
+
 class Stretch(NamedTuple):
     """Consecutive positions of one sentence, with their emissions (T, K)."""
 
@@ -38,6 +46,7 @@ class Stretch(NamedTuple):
     emissions: Tensor
     goes_on: bool = False  # the sentence does not end here
     restarts: bool = False  # its first position repeats the last of the stretch before
+    marks: str = ""  # the pause after each position, as `likeliest_marks` gives it
 
 
 @dataclass(slots=True)
@@ -117,15 +126,18 @@ class EmissionScorer:
 
     @torch.no_grad()
     def _score_batch(self, batch: list[_Row], progress: Progress | None) -> list[list[Stretch]]:
-        emissions = self._run_model(batch)
+        emissions, pause_logits = self._run_model(batch)
         emissions = emissions + torch.from_numpy(self.constraints.type_bias).to(emissions.device)
-        scored = [list(self._unpack(*each)) for each in zip(batch, emissions, strict=True)]
+        marks = [""] * len(batch)
+        if pause_logits is not None:
+            marks = likeliest_marks(pause_logits, self.model.config.pause_marks)
+        scored = [list(self._unpack(*each)) for each in zip(batch, emissions, marks, strict=True)]
         if progress is not None:
             progress(sum(len(stretch.characters) for row in scored for stretch in row))
         return scored
 
-    def _run_model(self, batch: list[_Row]) -> Tensor:
-        """Emissions (rows, T, K), [CLS] and [SEP] included."""
+    def _run_model(self, batch: list[_Row]) -> Emitted:
+        """The scores of each position, [CLS] and [SEP] included."""
         shape = len(batch), max(map(_row_length, batch))
         input_ids = np.full(shape, self.ids.padding, np.int64)
         segments = np.zeros(shape, np.int64)
@@ -141,7 +153,7 @@ class EmissionScorer:
         if was_training:
             self.model.eval()
         try:
-            emissions, _ = self.model.emit(
+            emissions, pause_logits = self.model.emit(
                 torch.from_numpy(input_ids).to(self.device),
                 torch.from_numpy(segments).to(self.device),
                 packed=any(len(row) > 1 for row in batch),
@@ -151,19 +163,20 @@ class EmissionScorer:
                 self.model.train()
         if not emissions.isfinite().all():
             raise FloatingPointError("the model's scores are not finite: its training diverged")
-        return emissions.float()
+        return Emitted(emissions.float(), pause_logits)
 
-    def _unpack(self, row: _Row, emissions: Tensor) -> Iterator[Stretch]:
+    def _unpack(self, row: _Row, emissions: Tensor, marks: str) -> Iterator[Stretch]:
         first = 1  # after [CLS]
         for window in row:
-            kept = emissions[first + window.kept.start : first + window.kept.stop]
+            in_row = slice(first + window.kept.start, first + window.kept.stop)
+            kept = emissions[in_row]
             if window.biases:
                 biases = np.zeros(kept.shape, np.float32)
                 biases[list(window.biases)] = list(window.biases.values())
                 # Decoding divides all scores by the temperature, which must not weaken a list.
                 biases *= self.model.config.score_temperature
                 kept = kept + torch.from_numpy(biases).to(kept.device)
-            yield Stretch(window.characters[window.kept], kept, window.goes_on)
+            yield Stretch(window.characters[window.kept], kept, window.goes_on, marks=marks[in_row])
             first += len(window)
 
 

@@ -19,6 +19,7 @@ from .checkpoints import BMESPreTrainedModel
 from .companion import Companion
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
+from .emissions import Emitted
 from .lexicon import Lexicon
 from .onnx_encoder import ExportedEncoder
 from .packed_rows import encode_packed
@@ -34,7 +35,7 @@ from .crf_algorithms import viterbi  # noqa: F401
 from .crf_spans import likely_spans  # noqa: F401
 from .crf_speedups import EdgeList  # noqa: F401
 from .decoding import Decoder  # noqa: F401
-from .emissions import EmissionScorer  # noqa: F401
+from .pauses import NO_PAUSE  # noqa: F401
 from .pipeline_registration import TASK  # noqa: F401
 from .tagging import Tagger  # noqa: F401
 from .windows import WINDOW  # noqa: F401
@@ -75,6 +76,9 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
         else:
             self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
         self.dropout = nn.Dropout(config.classifier_dropout)
+        self.pause_classifier = None
+        if config.pause_marks:
+            self.pause_classifier = nn.Linear(width, 1 + len(config.pause_marks))
         self.bilstm = None
         if config.use_bilstm:
             self.bilstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
@@ -122,7 +126,7 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             raise ValueError("give either input_ids or inputs_embeds")
         attention_mask = is_text if attention_mask is None else attention_mask
 
-        each_reader, encoded = self._emit_each(
+        each_reader, _, encoded = self._emit_each(
             input_ids,
             attention_mask,
             inputs_embeds=inputs_embeds,
@@ -156,26 +160,18 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
         )
         return output.to_tuple() if return_dict is False else output
 
-    def emit(
-        self,
-        input_ids: Tensor | None,
-        attention_mask: Tensor,
-        packed: bool = False,
-        **encoder_arguments: Any,
-    ) -> tuple[Tensor, BaseModelOutput]:
-        """The emissions (B, T, K), Hua and Xu's l = W h + b (eq. 1), and the encoder's output.
+    def emit(self, input_ids: Tensor, attention_mask: Tensor, packed: bool = False) -> Emitted:
+        """The emissions (B, T, K), Hua and Xu's l = W h + b (eq. 1), and the scores of pauses.
 
         If `packed`, the mask numbers the texts that share a row, as packed_rows.py describes.
         """
-        each_reader, encoded = self._emit_each(
-            input_ids, attention_mask, packed, **encoder_arguments
-        )
-        return each_reader.mean(0), encoded
+        each_reader, pause_logits, _ = self._emit_each(input_ids, attention_mask, packed)
+        return Emitted(each_reader.mean(0), pause_logits)
 
     def _emit_each(
         self, ids: Tensor | None, mask: Tensor, packed: bool = False, **arguments: Any
-    ) -> tuple[Tensor, BaseModelOutput]:
-        """The encoder's emissions, stacked on those of the companion if there is one."""
+    ) -> tuple[Tensor, Tensor | None, BaseModelOutput]:
+        """The encoder's emissions stacked on any companion's, the pauses' scores, and the rest."""
         longest = self.config.max_window + 2
         if mask.size(1) > longest:
             raise ValueError(
@@ -183,18 +179,25 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
                 "the pipeline takes text of any length"
             )
         hidden, encoded = self._encode(ids, mask, packed, arguments)
-        each_reader = [self._head(hidden, mask)]
+        emissions, pause_logits = self._heads(hidden, mask)
+        each_reader = [emissions]
         if self.companion is not None and ids is not None:
             each_reader.append(self.companion(ids, mask).to(each_reader[0]))
-        return torch.stack(each_reader), encoded
+        return torch.stack(each_reader), pause_logits, encoded
 
-    def _head(self, hidden: Tensor, attention_mask: Tensor) -> Tensor:
+    def _heads(self, hidden: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The emissions and, if the model has that head, the scores of pauses."""
         if self.config.exported and self.bilstm is None:
-            return hidden  # the linear layer is part of the exported graph
+            # The linear layers are part of the exported graph, which gives their results in a row.
+            tags = len(self.config.tags)
+            return hidden[:, :, :tags], hidden[:, :, tags:] if self.config.pause_marks else None
+        pause_logits = None
+        if self.pause_classifier is not None:
+            pause_logits = self.pause_classifier(hidden.to(self.dtype))
         hidden = self.dropout(hidden)
         if self.bilstm is not None:
             hidden = _run_bilstm(self.bilstm, hidden.to(self.dtype), attention_mask)
-        return self.classifier(hidden)
+        return self.classifier(hidden), pause_logits
 
     def _encode(
         self, ids: Tensor | None, mask: Tensor, packed: bool, arguments: dict[str, Any]

@@ -17,6 +17,7 @@ from .characters import CharacterIds, each_position, visible
 from .constraints import Constraints, NameList, Names
 from .decoding import DecodedPath, Decoder
 from .emissions import EmissionScorer, Progress, Stretch
+from .pauses import NO_PAUSE, placed_in, unpunctuated_parts
 from .tags import OUTSIDE, TagRun, read_runs
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class TaggedText(NamedTuple):
 
     entities: list[Entity]
     broken: list[tuple[int, int, str, dict[int, str]]]  # start, end, type, and each tag by offset
+    pauses: list[tuple[int, str]] | None = None  # offset and mark; None from a model without them
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,12 @@ class _PlacedPath:
         start, end = self.bounds(first, stop)
         score = self.path.probability(first, stop)
         return {"word": self.text[start:end], "start": start, "end": end, "score": score}
+
+    def pauses(self) -> Iterator[tuple[int, str]]:
+        """The offset and mark of each, but for those that would stand inside an entity."""
+        for (_, end), tag, mark in zip(self.offsets, self.path.tags, self.path.marks, strict=True):
+            if mark != NO_PAUSE and tag[0] not in "BM":
+                yield end, mark
 
 
 def check_threshold(threshold: float) -> float:
@@ -91,18 +99,23 @@ class Tagger:
         self.decoder = Decoder(
             model, decoding, model.config.score_temperature, constraints.forbidden, alternatives
         )
+        self.finds_pauses = bool(model.config.pause_marks)
         self.ignored = frozenset(ignore_labels)
         self.threshold = check_threshold(threshold)
 
     def tag(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[TaggedText]:
-        """The entities of each text, and the runs of tags that form none."""
-        for paths in self._paths_by_text(texts, progress):
+        """The entities of each text, the runs of tags that form none, and the pauses."""
+        for text, paths in self._paths_by_text(texts, progress):
+            unpunctuated = list(unpunctuated_parts(text)) if self.finds_pauses else []
+            pauses: list[tuple[int, str]] = []
             entities: list[Entity] = []
             broken = []
             if OUTSIDE not in self.ignored:
                 paths = list(paths)
                 entities += _outside_groups(paths)
             for placed in paths:
+                if unpunctuated:
+                    pauses += placed.pauses()
                 for run in read_runs(placed.path.tags):
                     if run.label in self.ignored:
                         continue
@@ -111,11 +124,12 @@ class Tagger:
                     else:
                         broken.append(_broken_run(placed, run))
             entities.sort(key=itemgetter("start"))
-            yield TaggedText(self._above_threshold(entities), broken)
+            found = placed_in(text, pauses, unpunctuated) if self.finds_pauses else None
+            yield TaggedText(self._above_threshold(entities), broken, found)
 
     def tag_characters(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """The tag of each character of each text. `index` counts positions from [CLS]."""
-        for paths in self._paths_by_text(texts):
+        for _, paths in self._paths_by_text(texts):
             yield self._above_threshold(
                 {"entity": tag, "index": placed.positions_before + at + 1}
                 | placed.describe(at, at + 1)
@@ -132,13 +146,13 @@ class Tagger:
 
     def _paths_by_text(
         self, texts: Iterable[str], progress: Progress | None = None
-    ) -> Iterator[Iterable[_PlacedPath]]:
+    ) -> Iterator[tuple[str, Iterable[_PlacedPath]]]:
         """Texts share batches, so read one's paths to their end before asking for the next's."""
         for pool in pools(texts, len):
             characters = [visible(text) for text in pool]
             paths = self.decoder.paths(self.stretches(characters, progress))
             for text, its_characters in zip(pool, characters, strict=True):
-                yield _take_paths(paths, text, len(its_characters))
+                yield text, _take_paths(paths, text, len(its_characters))
 
     def _entity(self, placed: _PlacedPath, run: TagRun) -> Entity:
         entity = {"entity_group": run.label} | placed.describe(run.start, run.end)

@@ -19,6 +19,7 @@ from .document import MARK_FIELDS, Document, Marks, moved
 from .edition import Edition, Location, Marked, Passage, offsets
 from .keys import PLACE_KEYS
 from .marks import Mark, Pause, Span, extent_of
+from .punctuation import without_pauses_in_entities
 
 logger = logging.getLogger(__name__)
 
@@ -114,6 +115,7 @@ def with_spans(document: Document, spans: Iterable[Span]) -> Document:
 
 def with_passages(document: Document, changed: Iterable[Document]) -> Document:
     """The way back from `passages`: `document` with just the marks that these have."""
+    changed = map(without_pauses_in_entities, changed)
     if not document.edition:
         (passage_itself,) = changed
         return passage_itself

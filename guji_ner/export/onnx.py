@@ -33,17 +33,26 @@ logger = logging.getLogger(__name__)
 
 
 class _Graph(nn.Module):
-    """What is exported: the encoder for packed rows and, if there is no BiLSTM, the head."""
+    """What is exported: the encoder for packed rows and, if there is no BiLSTM, the heads."""
 
     def __init__(self, model: RobertaForBMESTagging) -> None:
         super().__init__()
         self.encoder = model.torch_encoder
-        self.head = model.classifier if model.bilstm is None else nn.Identity()
+        self.head = _side_by_side(model) if model.bilstm is None else nn.Identity()
 
     def forward(
         self, input_ids: Tensor, attention_mask: Tensor, phrases: Tensor | None = None
     ) -> Tensor:
         return self.head(encode_packed(self.encoder, input_ids, attention_mask, phrases))
+
+
+def _side_by_side(model: RobertaForBMESTagging) -> nn.Linear:
+    """One layer that gives the emissions, and after them any scores of pauses."""
+    heads = [head for head in (model.classifier, model.pause_classifier) if head is not None]
+    joined = nn.Linear(heads[0].in_features, sum(head.out_features for head in heads))
+    joined.weight.data = torch.cat([head.weight.data for head in heads])
+    joined.bias.data = torch.cat([head.bias.data for head in heads])
+    return joined
 
 
 def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:

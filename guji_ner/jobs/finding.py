@@ -9,7 +9,7 @@ from transformers import Pipeline
 
 from ..characters import visible
 from ..documents.document import Document
-from ..documents.marks import BrokenRun, Span
+from ..documents.marks import BrokenRun, Pause, Span
 from ..documents.passages import count_passages, passage_texts, passages
 from ..documents.retagging import retagged
 from ..emissions import Progress
@@ -47,9 +47,11 @@ def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
 
 
 def _with_found(passage: Document, found: TaggedText) -> Document:
+    found = TaggedText(*found)  # the code in an older model's folder gives fewer fields
+    pauses = passage.pauses if found.pauses is None else tuple(map(Pause._make, found.pauses))
     spans = (_span(entity) for entity in found.entities if entity["entity_group"] != OUTSIDE)
     broken = (BrokenRun(*run) for run in found.broken)
-    return replace(passage, spans=tuple(spans), broken=tuple(broken))
+    return replace(passage, spans=tuple(spans), broken=tuple(broken), pauses=pauses)
 
 
 def _span(entity: Entity) -> Span:

@@ -11,6 +11,7 @@ from huggingface_hub import HfApi, ModelCard
 from loopback_hub import REPO, TOKEN, serve
 from transformers import AutoConfig, pipeline
 
+import guji_ner
 from guji_ner.hub import upload
 from guji_ner.hub.card import EXAMPLES, TrainingRecord, build_card
 
@@ -124,5 +125,8 @@ def test_a_refusal_has_its_reason_and_leaves_no_new_repository(
 @pytest.mark.parametrize("folder", sorted((ROOT / "tests" / "formats").iterdir()), ids=str)
 def test_every_saved_format_still_opens(folder):
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
-    found = pipeline("ner", model=str(folder))(expected["text"])
+    ner = pipeline("ner", model=str(folder))
+    found = ner(expected["text"])
     assert found == [pytest.approx(entity, abs=1e-4) for entity in expected["entities"]]
+    (document,) = guji_ner.tag(expected["text"], ner)
+    assert list(map(list, document.pauses)) == expected.get("pauses", [])
