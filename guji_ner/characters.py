@@ -1,6 +1,7 @@
 """One character, one position: the way from a text to the model's ids, and the map back."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -17,10 +18,60 @@ VARIATION_SELECTORS = "\u180b-\u180d\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"
 SKIPPED = re.compile(f"[{_WHITESPACE}{VARIATION_SELECTORS}]")
 _POSITION = re.compile(f"[^{_WHITESPACE}{VARIATION_SELECTORS}][{VARIATION_SELECTORS}]*")
 
+# Stored corrections count these as positions, so they cannot be among the skipped characters.
+_INVISIBLE = (
+    "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufeff\ufff9-\ufffb\U000e0000-\U000e007f"
+)
+# Tone marks, the marks of Japanese reading order such as ㆑ and ㆒, and the kana beside them.
+_READING_MARKS = "\u302a-\u302f\u3190-\u319f\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
+PASSED_OVER = re.compile(f"[{_INVISIBLE}{_READING_MARKS}{VARIATION_SELECTORS}]")
+_NO_WORDING = f"{_WHITESPACE}{VARIATION_SELECTORS}{_INVISIBLE}{_READING_MARKS}"
+_NOT_OF_WORDING = re.compile(f"[{_NO_WORDING}]")
+_OF_WORDING = re.compile(f"[^{_NO_WORDING}][{VARIATION_SELECTORS}]*")
+
 
 def visible(text: str) -> str:
-    """What the model sees: one character for each position."""
+    """One character for each position."""
     return SKIPPED.sub("", text)
+
+
+def wording(text: str) -> str:
+    """`visible`, and also without invisible characters and reading marks, which split no name.
+
+    It is what a model tags, and the form in which names are compared and searched for.
+    """
+    return _NOT_OF_WORDING.sub("", text)
+
+
+def each_of_wording(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end in `text` of each character of its `wording`."""
+    return map(re.Match.span, _OF_WORDING.finditer(text))
+
+
+def wording_positions(text: str) -> NDArray[np.int64]:
+    """The same as an array (characters, 2)."""
+    return np.fromiter(chain.from_iterable(each_of_wording(text)), dtype=np.int64).reshape(-1, 2)
+
+
+def clean_name(text: str) -> str:
+    """Its `wording`, unless a person has marked something that has none, such as a name in kana."""
+    return wording(text) or visible(text)
+
+
+def without_edge_marks(name: str) -> tuple[int, int]:
+    """The part of `name` that can be a name, which may be empty.
+
+    No name begins or ends with punctuation, or with a circle that divides entries.
+    """
+    if name.isalpha():
+        return 0, len(name)
+    has_zeros = any(map(str.isnumeric, name.replace("〇", "")))
+    circles = "○◯◎●" if has_zeros and name[0] != "〇" else "○◯◎●〇"
+    is_mark = [unicodedata.category(each)[0] == "P" or each in circles for each in name]
+    if all(is_mark):
+        return 0, 0
+    return is_mark.index(False), len(name) - is_mark[::-1].index(False)
 
 
 def each_position(text: str) -> Iterator[tuple[int, int]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from .characters import CharacterIds, visible
+from .characters import CharacterIds, clean_name
 from .tags import OUTSIDE, write_tags
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class NameList:
         known = model.config.entity_types
         shared: dict[frozenset[str], frozenset[str]] = {}  # a list can have a million names
         for name in names:
-            bare = visible(name) if isinstance(name, str) else ""
+            bare = clean_name(name) if isinstance(name, str) else ""
             if not bare:
                 raise ValueError(f"each of {argument} must be a string of text, not {name!r}")
             listed = names[name] if isinstance(names, Mapping) else None

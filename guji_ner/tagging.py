@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import torch
 
 from .batching import pools
-from .characters import CharacterIds, each_position, visible
+from .characters import CharacterIds, each_of_wording, without_edge_marks, wording
 from .constraints import Constraints, NameList, Names
 from .decoding import DecodedPath, Decoder
 from .emissions import EmissionScorer, Progress, Stretch
@@ -119,10 +119,10 @@ class Tagger:
                 for run in read_runs(placed.path.tags):
                     if run.label in self.ignored:
                         continue
-                    if run.whole:
-                        entities.append(self._entity(placed, run))
-                    else:
+                    if not run.whole:
                         broken.append(_broken_run(placed, run))
+                    elif entity := self._entity(placed, run):
+                        entities.append(entity)
             entities.sort(key=itemgetter("start"))
             found = placed_in(text, pauses, unpunctuated) if self.finds_pauses else None
             yield TaggedText(self._above_threshold(entities), broken, found)
@@ -149,13 +149,21 @@ class Tagger:
     ) -> Iterator[tuple[str, Iterable[_PlacedPath]]]:
         """Texts share batches, so read one's paths to their end before asking for the next's."""
         for pool in pools(texts, len):
-            characters = [visible(text) for text in pool]
+            characters = [wording(text) for text in pool]
             paths = self.decoder.paths(self.stretches(characters, progress))
             for text, its_characters in zip(pool, characters, strict=True):
                 yield text, _take_paths(paths, text, len(its_characters))
 
-    def _entity(self, placed: _PlacedPath, run: TagRun) -> Entity:
+    def _entity(self, placed: _PlacedPath, run: TagRun) -> Entity | None:
+        """Without any punctuation at its edges, unless the caller has forced it so."""
         entity = {"entity_group": run.label} | placed.describe(run.start, run.end)
+        name = wording(entity["word"])
+        first, stop = without_edge_marks(name)
+        if stop - first < len(name) and not self.scorer.constraints.forced.types(name):
+            if first == stop:
+                return None
+            start, end = placed.bounds(run.start + first, run.start + stop)
+            entity |= {"word": placed.text[start:end], "start": start, "end": end}
         if self.decoder.alternatives:
             entity["alternatives"] = [
                 {"entity_group": other.label}
@@ -170,7 +178,7 @@ class Tagger:
 
 
 def _take_paths(paths: Iterator[DecodedPath], text: str, positions: int) -> Iterator[_PlacedPath]:
-    offsets = each_position(text)
+    offsets = each_of_wording(text)
     done = 0
     while done < positions:
         path = next(paths)

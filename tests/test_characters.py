@@ -1,12 +1,16 @@
+import json
 import sys
+from hashlib import sha256
 
 import pytest
+from helpers import ROOT
 from hypothesis import example, given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer
 
-from guji_ner import GujiNerError, character_tokenizer
-from guji_ner.characters import CharacterIds, positions, visible
+from guji_ner import Document, GujiNerError, character_tokenizer, tag
+from guji_ner.characters import SKIPPED, CharacterIds, positions, visible, without_edge_marks
+from guji_ner.documents.running_text import RunningText
 from guji_ner.windows import sentences, windows
 
 
@@ -75,3 +79,41 @@ def test_windows_keep_each_position_once_and_away_from_their_edges(length, size,
         assert w.end - w.start == min(size, length)
         assert w.start == 7 or w.keep_start - w.start >= overlap // 2
         assert w.end == 7 + length or w.end - w.keep_end >= overlap // 2
+
+
+@pytest.mark.parametrize("aid", ["\u200b", "\ufeff", "\xad", "㆑", "㆓", "ヲシテ", "\u302b"])
+def test_invisible_characters_and_reading_marks_are_in_no_name_and_split_none(aid):
+    clean = "元祐四年，蘇軾知杭州。王安石卒於江寧。"
+    (plain,), (marked,) = (tag([text]) for text in (clean, aid + aid.join(clean) + aid))
+    names = [(span.extra["word"], span.label) for span in plain.spans]
+    assert ("蘇軾", "NR") in names
+    assert [(s.extra["word"], s.label) for s in marked.spans] == [
+        (aid.join(word), label) for word, label in names
+    ]
+
+
+def test_stored_corrections_still_count_invisible_characters_and_reading_marks():
+    text = RunningText([Document("使㆓黥\u200b布㆒ヲ 攻")])
+    assert text.text == "使㆓黥\u200b布㆒ヲ攻"
+    assert text.fingerprint == sha256(text.text.encode()).hexdigest()[:32]
+
+
+def test_the_skipped_characters_are_those_that_saved_tokenizers_skip():
+    saved = (ROOT / "tests/formats/3/tokenizer.json").read_text("utf-8")
+    assert json.loads(saved)["normalizer"]["normalizers"][0]["pattern"]["Regex"] == SKIPPED.pattern
+
+
+@pytest.mark.parametrize(
+    ("found", "name"),
+    [("威化.", "威化"), ("《論語》", "論語"), ("買·提", "買·提"), ("〇", ""), ("。」", ""),
+     ("〇蘇軾○", "蘇軾"), ("二〇〇〇", "二〇〇〇"), ("王□", "王□")],
+)  # fmt: skip
+def test_no_name_begins_or_ends_with_punctuation(found, name):
+    assert found[slice(*without_edge_marks(found))] == name
+
+
+def test_the_tagger_leaves_punctuation_out_of_names():
+    (document,) = tag(["〇帝幸平壤.命崔瑩守西京.瑩又遣李成桂.屯威化.還至開京."])
+    words = [span.extra["word"] for span in document.spans]
+    assert "平壤" in words
+    assert all(map(str.isalpha, words))

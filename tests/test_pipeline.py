@@ -19,7 +19,7 @@ from guji_ner import (
     decoding,
     tagging,
 )
-from guji_ner.characters import visible
+from guji_ner.characters import wording
 from guji_ner.packed_rows import pack
 from guji_ner.tags import read_runs
 
@@ -276,5 +276,5 @@ def test_each_character_gets_one_tag_and_whitespace_none(ner, text):
     assert [(e["entity"], e["score"]) for e in tagged] == [
         (e["entity"], e["score"]) for e in tagged_bare
     ]
-    assert "".join(e["word"][0] for e in tagged) == visible(text)
+    assert "".join(e["word"][0] for e in tagged) == wording(text)
     assert all(run.whole for run in read_runs([e["entity"] for e in tagged]))

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..characters import visible
+from ..characters import clean_name
 from ..errors import GujiNerError
 from .document import MARK_FIELDS, Document, Marks, moved
 from .edition import Edition, Location, Marked, Passage, offsets
@@ -183,7 +183,7 @@ def _in_source(document: Document, passage: Passage, span: Span) -> Span:
     extra: dict[str, object] = {**span.extra, "word": word}
     name = passage.text[span.start : span.end]
     if name != word:
-        extra["name"] = visible(name)
+        extra["name"] = clean_name(name)
         extra["fragments"] = _fragments(passage, span)
     extra.update(_place_keys(document, start))
     extra["layer"] = passage.layer

@@ -7,7 +7,7 @@ from itertools import islice
 from tqdm import tqdm
 from transformers import Pipeline
 
-from ..characters import visible
+from ..characters import wording
 from ..documents.document import Document
 from ..documents.marks import BrokenRun, Pause, Span
 from ..documents.passages import count_passages, passage_texts, passages
@@ -32,7 +32,7 @@ def tag_documents(
     documents: Sequence[Document], tagger: Tagger | EarlyPipeline, show_progress: bool = True
 ) -> Iterator[Document]:
     """An edition is tagged passage by passage, and gets the entities back in its own offsets."""
-    characters = sum(len(visible(text)) for text in passage_texts(documents))
+    characters = sum(len(wording(text)) for text in passage_texts(documents))
     with progress_bar("tagging", characters, show_progress) as bar:
         found = tagger.tag(passage_texts(documents), bar.update)
         tagged = map(_with_found, passages(documents), found)  # one passage in memory at a time

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..characters import positions, visible
+from ..characters import wording, wording_positions
 from ..constraints import NameList
 from ..documents.document import Document
 from ..documents.kinds import PERSON, kind_of
@@ -32,7 +32,7 @@ class _Piece(NamedTuple):
     end: int
     text: str
     expected: list[Extent]
-    """Where people are expected, in the `visible` characters of `text`."""
+    """Where people are expected, in the `wording` of `text`."""
 
 
 @dataclass
@@ -92,8 +92,8 @@ def _doubtful_pieces(passage: Document, expected: list[Extent], tagger: "Tagger"
     if not missed:
         return []
 
-    config, offsets = tagger.scorer.model.config, positions(passage.text)
-    bounds = sentences(visible(passage.text), config.sentence_ends, config.closing_marks)
+    config, offsets = tagger.scorer.model.config, wording_positions(passage.text)
+    bounds = sentences(wording(passage.text), config.sentence_ends, config.closing_marks)
     pieces = []
     for first, stop in joined(bounds, config.window) if config.context else bounds:
         start, end = int(offsets[first, 0]), int(offsets[stop - 1, 1])
@@ -126,7 +126,7 @@ class _ExpectedNames(NameList):
         self._person_types = _person_types(tagger)
         self._expected: dict[str, list[Extent]] = defaultdict(list)
         for piece in pieces:
-            self._expected[visible(piece.text)] += piece.expected
+            self._expected[wording(piece.text)] += piece.expected
 
     def __len__(self) -> int:
         return len(self._listed) + len(self._expected)

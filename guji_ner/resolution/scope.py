@@ -9,7 +9,7 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..characters import visible
+from ..characters import clean_name, visible
 from ..documents.decisions import has_decisions
 from ..documents.derivation import RESOLVED_WITH, derivation_of
 from ..documents.document import Document, origin
@@ -168,7 +168,7 @@ class Scope:
             line = bisect_right(breaks, span.start) - 1
             last_aside = bisect_right(asides, span.start, key=lambda aside: aside[0]) - 1
             in_aside = last_aside >= 0 and span.start < asides[last_aside][1]
-            written = visible(text[span.start : span.end])
+            written = clean_name(text[span.start : span.end])
             self.occurrences.append(
                 Occurrence(
                     start=offset + span.start,
