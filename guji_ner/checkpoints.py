@@ -110,6 +110,9 @@ class BMESPreTrainedModel(PreTrainedModel):
             for name in ("folded_ids", "lexicon", "companion"):
                 settings[name] = getattr(tagger.config, name)
             encoder_config = encoder_config.encoder_config
+            # The head for pauses reads the last layer, so it is lost with that.
+            if encoder_layers in (None, encoder_config.num_hidden_layers):
+                settings.setdefault("pause_marks", tagger.config.pause_marks)
         if dropout is not None:
             settings["classifier_dropout"] = dropout
         config = cls.config_class(encoder_config, entity_types, **settings)
@@ -131,6 +134,8 @@ class BMESPreTrainedModel(PreTrainedModel):
         self.encoder.load_state_dict({key: theirs[key] for key in own})
         self.folding = tagger.folding
         self.lexicon = tagger.lexicon
+        if self.config.pause_marks:
+            self.pause_classifier = tagger.pause_classifier
         own_ids, their_ids = self.config.tag_ids, tagger.config.tag_ids
 
         def take_shared_tags(new: nn.Linear, trained: nn.Linear) -> None:

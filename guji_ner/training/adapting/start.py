@@ -66,6 +66,8 @@ def _with_more_types(weights: dict[str, Tensor], own: int, added: int) -> dict[s
     as_copies = [torch.cat([own_tags, tags.repeat(added)]) for tags in own_tags[1:].split(4)]
     head = {}
     for key, values in weights.items():
+        if key.startswith("pause_classifier."):
+            continue
         if key == "crf.transitions":
             head[key] = torch.stack([values[tags][:, tags] for tags in as_copies]).mean(0)
         elif "classifier." in key or key.startswith("crf."):
