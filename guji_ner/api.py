@@ -19,6 +19,7 @@ from .formats.folders import find_files
 from .jobs.job import Job
 from .jobs.tag_step import TagStep, run_tagging
 from .lists.authority import AuthorityList
+from .lists.report import reporting_on_lists
 from .page.notebook import snippet
 from .resolution.resolver import Resolver
 from .tags import OUTSIDE
@@ -55,6 +56,7 @@ def load(model: StrPath | None = None, **options: Any) -> "BMESTaggingPipeline":
     return load_pipeline(_model_name(model), **options)
 
 
+@reporting_on_lists()
 def tag(
     documents: str | Iterable[str | Document], model: "StrPath | BMESTaggingPipeline | None" = None
 ) -> Documents:
@@ -76,6 +78,7 @@ def tag(
     return Documents(Resolver().again(tag_documents(with_hand_edits(listed), tagger)))
 
 
+@reporting_on_lists()
 def tag_files(
     *paths: StrPath,
     output: StrPath,
@@ -118,6 +121,7 @@ def tag_files(
     run_tagging(job, TagStep(_model_name(model), settled, device=device), Resolver().again)
 
 
+@reporting_on_lists()
 def resolve(
     documents: Document | Iterable[Document],
     authority: StrPath | Iterable[StrPath] = (),
@@ -143,6 +147,7 @@ def resolve(
     return Documents(Resolver(lists, years, scope, afresh)(listed))
 
 
+@reporting_on_lists()
 def correct(
     documents: Document | Iterable[Document],
     *corrections: StrPath,

@@ -11,6 +11,7 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import GujiNerError
+from ..lists.report import reporting_on_lists
 from ..system.processes import is_first
 
 COMMANDS = "train tag resolve correct find score convert check study distill export push".split()
@@ -49,13 +50,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO if is_first() else logging.ERROR)
     try:
-        import_module(f".{options.command}", __package__).run(options)
+        with reporting_on_lists():
+            import_module(f".{options.command}", __package__).run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would flush into the pipe again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (GujiNerError, OSError, FloatingPointError) as error:
         logger.error("%s", error)
+        return 1
+    except MemoryError:
+        logger.error("memory ran out; give fewer or smaller files at a time")
         return 1
     except KeyboardInterrupt:
         logger.error("interrupted")

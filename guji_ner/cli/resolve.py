@@ -32,6 +32,11 @@ def add_resolving_flags(parser: ArgumentParser) -> None:
         help="a CSV, TSV or XLSX of names with ids, years or coordinates; earlier lists go first",
     )
     group.add_argument(
+        "--list-encoding",
+        metavar="ENCODING",
+        help="of authority lists and name lists (default: that of --encoding)",
+    )
+    group.add_argument(
         "--years",
         nargs=2,
         type=int,
@@ -48,9 +53,13 @@ def add_resolving_flags(parser: ArgumentParser) -> None:
     )
 
 
+def list_encoding(options: Namespace) -> str | None:
+    return options.list_encoding or options.encoding
+
+
 def make_resolver(options: Namespace) -> Resolver:
     return Resolver(
-        [AuthorityList(path, options.encoding) for path in options.authority],
+        [AuthorityList(path, list_encoding(options)) for path in options.authority],
         tuple(options.years) if options.years else None,
         options.scope,
         options.afresh,

@@ -26,7 +26,7 @@ from .options import (
     type_map,
 )
 from .plain_flags import words
-from .resolve import add_resolving_flags, make_resolver
+from .resolve import add_resolving_flags, list_encoding, make_resolver
 
 _STANDARD_INPUT = Path("-")
 _NAME_LISTS = {
@@ -129,7 +129,8 @@ def _tag_step(options: Namespace) -> TagStep:
         "threshold": threshold(options),
         "alternatives": options.alternatives,
     }
-    lists = {name: read_names(getattr(options, name), options.encoding) for name in _NAME_LISTS}
+    encoding = list_encoding(options)
+    lists = {name: read_names(getattr(options, name), encoding) for name in _NAME_LISTS}
     settings = options.model, pipeline_options, lists, type_map(options), options.device
     if options.resolve:
         return RereadingTagStep(*settings, scope=options.scope)

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..errors import GujiNerError
 
 MAX_BYTES = 200_000_000  # after decompression; the Twenty-Four Histories take about 120 million
-_ADVICE = "name its encoding with --encoding, such as gb18030, big5 or utf-16"
+ENCODING, LIST_ENCODING = "--encoding", "--list-encoding"
 _ZIP = b"PK\x03\x04"
 
 
@@ -45,13 +45,21 @@ class Source:
 
 
 def load(
-    path: Path, encoding: str | None = None, labelled: bool = False, limit: int = MAX_BYTES
+    path: Path,
+    encoding: str | None = None,
+    labelled: bool = False,
+    limit: int = MAX_BYTES,
+    flag: str = ENCODING,
 ) -> Source:
-    """Read a file, gzipped or not, in UTF-8 or the encoding that is named. Nothing is guessed."""
+    """Read a file, gzipped or not, in UTF-8 or the encoding that is named. Nothing is guessed.
+
+    `flag` is the one that names this file's encoding.
+    """
+    advice = f"name its encoding with {flag}, such as gb18030, big5 or utf-16"
     try:
         "".encode(codecs.lookup(encoding or "utf-8").name)  # fails for codecs such as zlib
     except LookupError:
-        raise GujiNerError(f"unknown --encoding {encoding!r}") from None
+        raise GujiNerError(f"unknown {flag} {encoding!r}") from None
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             data = file.read(limit + 1)
@@ -65,10 +73,10 @@ def load(
     except UnicodeDecodeError as error:
         line = len((data[: error.start] + b".").splitlines())
         raise GujiNerError(
-            f"{path}:{line}: byte 0x{data[error.start]:02x} is not {encoding or 'UTF-8'}; {_ADVICE}"
+            f"{path}:{line}: byte 0x{data[error.start]:02x} is not {encoding or 'UTF-8'}; {advice}"
         ) from None
     if "\0" in raw:
-        raise GujiNerError(f"{path}: has NUL bytes; if it is text, {_ADVICE}")
+        raise GujiNerError(f"{path}: has NUL bytes; if it is text, {advice}")
     return Source(path, raw, len(data), encoding, labelled)
 
 

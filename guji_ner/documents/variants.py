@@ -17,6 +17,15 @@ _TO_COMMON = ("tw2t", "hk2t", "t2s")
 _OLD = "old forms"
 _SCRIPT_SHARE = 0.2  # of the characters that tell, for a corpus to count as using a script
 
+# Each group shares a simplified form, but a traditional text does not put one for another in names.
+_KEPT_APART = frozenset(
+    "乾干幹 于於 云雲 余餘 后後 沈瀋 范範 姜薑 發髮 穀谷 郁鬱 丰豐 征徵 復複 里裡 斗鬥 咸鹹 松鬆 "
+    "丑醜 朮術 辟闢 志誌 御禦 几幾 万萬 叶葉 种種 适適 宁寧 曲麴 胡鬍 卜蔔 千韆 秋鞦 冬鼕 困睏 "
+    "涂塗 党黨 筑築 朴樸 广廣 厂廠 仆僕 系係繫 向嚮 家傢 合閤 表錶 面麵 出齣 回迴 伙夥 須鬚".replace(
+        " ", ""
+    )
+)
+
 
 @cache
 def old_forms() -> dict[str, str]:
@@ -46,6 +55,8 @@ class _CommonForms(dict[int, str]):
         form = chr(code)
         if any(first <= code <= last for first, last in _BLOCKS):
             form = unicodedata.normalize("NFKC", form)
+            # 钜 and 馀 are simplified, but are not what their traditional forms simplify to.
+            form = _converter("s2t").convert(old_forms().get(form, form))
             # Twice, since one form can lead to another: 麼, 么, 幺.
             for conversion in 2 * _TO_COMMON:
                 form = _converter(conversion).convert(old_forms().get(form, form))
@@ -65,10 +76,41 @@ def folded(text: str) -> str:
     return text.translate(_COMMON_FORMS)
 
 
+def may_be_one(first: str, second: str, are_traditional: tuple[bool, bool] = (True, True)) -> bool:
+    """Whether two spellings that fold alike can be one name, as 王乾 and 王幹 cannot.
+
+    王干 may be either, unless its text is known to be in traditional characters.
+    """
+
+    def tells(character: str, is_traditional: bool) -> bool:
+        return character in _KEPT_APART and (is_traditional or folded(character) != character)
+
+    return not any(
+        one != other and all(map(tells, (one, other), are_traditional))
+        for one, other in zip(first, second, strict=False)
+    )
+
+
+def is_traditional(text: str) -> bool:
+    """A text that has no character of only one script is neither this nor simplified."""
+    return _traditional_less_simplified(text) > 0
+
+
+def is_simplified(text: str) -> bool:
+    return _traditional_less_simplified(text) < 0
+
+
+def _traditional_less_simplified(text: str) -> int:
+    """Big5 lacks the characters that are only simplified, and GB 2312 the traditional ones."""
+    sample = "".join(each for each in text[:5000] if "\u4e00" <= each <= "\u9fff")
+    in_big5, in_gb2312 = (len(sample.encode(codec, "ignore")) for codec in ("big5", "gb2312"))
+    return in_big5 - in_gb2312
+
+
 def folding_table(characters: Iterable[str]) -> dict[str, str]:
     """What `folded` does to every form of these characters, for a page to search without us."""
     wanted = set(map(folded, characters))
-    changed = sorted(set().union(*map(_table, ("NFKC", _OLD, *_TO_COMMON))))
+    changed = sorted(set().union(*map(_table, ("NFKC", _OLD, "s2t", *_TO_COMMON))))
     table = {form: folded(form) for form in changed}
     return {form: common for form, common in table.items() if common != form and common in wanted}
 

@@ -15,7 +15,7 @@ from ..documents.mention import Mention
 from ..documents.passages import passages
 from ..documents.variants import folded
 from ..errors import GujiNerError
-from ..lists.authority import split_aliases
+from ..lists.spellings import split_aliases
 from ..resolution.gathering import mentions
 from ..resolution.people.personal_names import analysed
 from ..tables.rows import MENTION_COLUMNS, mention_row

@@ -1,54 +1,58 @@
 """A user's authority list: a table of names with ids, years, coordinates and anything else."""
 
-import re
-import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..characters import visible
-from ..documents.keys import DECIDED, PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys
+from ..documents.keys import Keys
 from ..documents.kinds import PERSON, PLACE, kind_of
-from ..documents.variants import folded
+from ..documents.variants import folded, is_traditional
 from ..errors import GujiNerError
-from .sheets import ROWS_ABOVE_HEADINGS, Row, read_rows
+from .headings import LIST, NAME_HEADINGS, Headings, find_headings, has_names
+from .numbers import degrees_of, id_of, in_ascii, value_of, year_of
+from .sheets import Row, read_list_sheets
+from .spellings import Spelling, alias_spellings, remarks, spellings
 
-# The headings that mean each of our columns, best first: ours, then CBDB's, CHGIS's and Chinese.
-_HEADINGS = {
-    "name": "c_name_chn namechn name_ft name_ch name 姓名 人名 地名 名稱 名称 名",
-    "type": "type entity_group 類型 类型",
-    "id": "id c_personid personid c_addr_id sys_id authorityid 規範碼 編號 编号",
-    "aliases": "aliases alias c_alt_name_chn 別名 别名 字號 字号",
-    "from": "from c_birthyear yearbirth c_firstyear beg_yr 生年",
-    "to": "to c_deathyear yeardeath c_lastyear end_yr 卒年",
-    "latitude": "latitude lat y_coord y_coor 緯度 纬度",
-    "longitude": "longitude lon long lng x_coord x_coor 經度 经度",
-}
-# A list's column may not take the place of a key that already means something on a span.
-_RESERVED = frozenset(
-    ("start", "end", "label", "score", "alternatives", DECIDED, SEAL, *PLACE_KEYS, *RESOLVED_KEYS)
-)
-_ALIAS = re.compile(r"[^\s,，;；、|/]+")
-_YEAR = re.compile(r"-?(?:\d[,. ']\d{3}(?!\d)|\d+)")  # a spreadsheet may write 1037 as 1,037
-_BEFORE_COMMON_ERA = re.compile(r"前|B\.?C", re.IGNORECASE)
-_WHOLE_NUMBER = re.compile(r"(\d+)\.0")  # pandas writes the id 3767 so, if any id is missing
-# What databases, pandas and a spreadsheet's failed formulas leave where there is no value.
-_NO_VALUE = re.compile(r"null|na|n/a|nan|none|-|\\N|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
-_LIMITS = {"latitude": 90, "longitude": 180}
+# Any other value, such as 縣 or PPLA, may be a gazetteer's own word for what kind of place it is.
+_ENTITY_TYPES = frozenset((PERSON, PLACE, *"NO NB ZD ZZ ZF ZP ZS ZA OFI OFFICE BOOK ORG".split()))
+_NAMED = 5  # rows of each fault
 
 
 class Entry(NamedTuple):
-    name: str
+    """One row."""
+
+    names: list[Spelling]
+    """Those in the column of names."""
+    aliases: list[Spelling]
+    remarks: list[str]
     kind: str | None
+    """That of the spans which it is for, if it is not for all."""
+    unit: str
+    """In lower case, such as xian or 縣, or empty."""
     first_year: int | None
     last_year: int | None
     keys: Keys
     """What a span gets from it."""
     source: str
+    is_traditional: bool
+    """Whether its list is in traditional characters."""
 
     @property
-    def aliases(self) -> set[str]:
-        return set(split_aliases(folded(str(self.keys.get("aliases", "")))))
+    def name(self) -> str:
+        return self.names[0].name
+
+    @property
+    def id(self) -> str | None:
+        return str(self.keys["id"]) if "id" in self.keys else None
+
+    @property
+    def point(self) -> tuple[float, float] | None:
+        """Latitude and longitude."""
+        latitude, longitude = self.keys.get("latitude"), self.keys.get("longitude")
+        is_located = isinstance(latitude, float) and isinstance(longitude, float)
+        return (latitude, longitude) if is_located else None  # type: ignore[return-value]
 
 
 class AuthorityList:
@@ -56,119 +60,145 @@ class AuthorityList:
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.path, self.encoding = path, encoding
-        self._rows = read_rows(path, encoding, _has_names)
+        sheets = read_list_sheets(path, encoding, has_names)
         self.stamp = [str(path), encoding, path.stat().st_size, path.stat().st_mtime_ns]
-        self._heading_row = _find_headings(self._rows, path)
-        self._headings = [cell.strip() for cell in self._rows[self._heading_row]]
-        self._columns = _known_columns(self._headings)
-        self._by_name = self._index()
-        if not self._by_name:
-            raise GujiNerError(f"{path} lists no name")
+        self.problems: list[str] = []
+        """The rows, columns and sheets that cannot be used, and why."""
 
-    @cached_property
-    def passed_keys(self) -> dict[int, str]:
-        """The key under which each further column reaches a span."""
-        own = {"from": "list_from", "to": "list_to", "aliases": "aliases"}  # no span's own dates
-        keys = {at: own[column] for column, at in self._columns.items() if column in own}
-        for at, heading in enumerate(self._headings):
-            if heading and at not in self._columns.values():
-                keys[at] = f"list_{heading}" if heading.lower() in _RESERVED else heading
-        return dict(sorted(keys.items()))
+        headings = {title: find_headings(rows) for title, rows in sheets.items()}
+        if not any(headings.values()):
+            choices = ", ".join(NAME_HEADINGS.split())
+            raise GujiNerError(f"{path}: an authority list needs a column headed one of: {choices}")
+        self._sheets: list[_Sheet] = []
+        for title, own in headings.items():
+            if own is None:
+                self.problems.append(f"the sheet {title} (no column is headed as the names)")
+                continue
+            is_one_of_several = sum(map(bool, headings.values())) > 1
+            sheet = _Sheet(sheets[title], own, path.name, title if is_one_of_several else "")
+            self._sheets.append(sheet)
+            self.problems += sheet.problems()
+        if not any(sheet.by_name for sheet in self._sheets):
+            unused = f" that can be used: {'; '.join(self.problems)}" if self.problems else ""
+            raise GujiNerError(f"{path} lists no name{unused}")
 
     def entries(self, name: str) -> list[Entry]:
         """Those that have the folded `name`, as their name or as an alias."""
-        return [self._entry(number) for number in self._by_name.get(name, ())]
+        return [sheet.entry(row) for sheet in self._sheets for row in sheet.by_name.get(name, ())]
 
-    def _index(self) -> dict[str, tuple[int, ...]]:
+    def entries_with_id(self, wanted: str) -> list[Entry]:
+        return [sheet.entry(row) for sheet in self._sheets for row in sheet.by_id.get(wanted, ())]
+
+    def serves(self, kind: str) -> bool:
+        """Whether it may have rows for spans of this kind."""
+        return any(sheet.kinds & {kind, None} for sheet in self._sheets)
+
+
+class _Sheet:
+    def __init__(self, rows: list[Row], headings: Headings, file: str, title: str) -> None:
+        """`title` is empty unless the file has several sheets of names."""
+        self._rows, self._headings, self._title = rows, headings, title
+        self._source = f"{file} ({title})" if title else file
+        self._faults: dict[str, list[int]] = defaultdict(list)
+        self._usable: list[int] = []
         # Tuples here and in the rows: the garbage collector would walk a million lists many times.
-        by_name: dict[str, tuple[int, ...]] = {}
-        for number in range(self._heading_row + 1, len(self._rows)):
-            name = visible(self._cell(number, "name"))
-            aliases = split_aliases(self._cell(number, "aliases"))
-            for each in map(folded, (name, *aliases) if name else ()):
-                by_name[each] = (*by_name.get(each, ()), number)
-        return by_name
+        self.by_name: dict[str, tuple[int, ...]] = {}
+        for number in range(headings.row + 1, len(rows)):
+            for name in self._names_if_usable(number):
+                self.by_name[name] = (*self.by_name.get(name, ()), number)
+        sample = self._usable[:: len(self._usable) // 2000 + 1]
+        self._is_traditional = is_traditional("".join(self._cell(n, "name") for n in sample))
 
-    def _cell(self, number: int, column: str) -> str:
-        row, at = self._rows[number], self._columns.get(column)
-        return row[at].strip() if at is not None and at < len(row) else ""
+    @cached_property
+    def by_id(self) -> dict[str, tuple[int, ...]]:
+        by_id: dict[str, tuple[int, ...]] = {}
+        for number in self._usable:
+            own = id_of(self._cell(number, "id"))
+            by_id[own] = (*by_id.get(own, ()), number)
+        return by_id
 
-    def _value(self, number: int, column: str) -> str:
-        cell = self._cell(number, column)
-        return "" if _NO_VALUE.fullmatch(cell) else cell
+    @cached_property
+    def kinds(self) -> set[str | None]:
+        return set(map(self._kind, {self._cell(number, "type") for number in self._usable}))
 
-    def _entry(self, number: int) -> Entry:
-        row = self._rows[number]
-        name = visible(self._cell(number, "name"))
-        label = self._in_ascii(number, "type").rstrip(".")
-        whole_number = _WHOLE_NUMBER.fullmatch(self._value(number, "id"))
-        keys: Keys = {"id": whole_number[1] if whole_number else self._value(number, "id")}
-        keys |= {column: self._degrees(number, column) for column in _LIMITS}
-        if not (keys["latitude"] or keys["longitude"]):  # CBDB puts unknown places at 0, 0
-            del keys["latitude"], keys["longitude"]
-        keys |= {key: row[at].strip() for at, key in self.passed_keys.items() if at < len(row)}
-        # A gazetteer's own types, such as 縣, say nothing about which spans the row is for.
-        is_entity_type = kind_of(label) in (PERSON, PLACE) or label.isupper()
-        keys["list_type"] = None if is_entity_type else label
+    def problems(self) -> Iterator[str]:
+        of_sheet = f" of the sheet {self._title}" if self._title else ""
+        faults = list(self._faults.items())
+        for fault, numbers in faults[:_NAMED]:
+            rows = ", ".join(str(number + 1) for number in numbers[:_NAMED])
+            more = f" and {len(numbers) - _NAMED} more" if len(numbers) > _NAMED else ""
+            yield f"row{'s' * (len(numbers) > 1)} {rows}{more}{of_sheet} ({fault})"
+        if faults[_NAMED:]:
+            yield f"{sum(len(numbers) for _, numbers in faults[_NAMED:])} more rows{of_sheet}"
+
+        headings = self._rows[self._headings.row]
+        filled = {at for n in self._usable[:100] for at, cell in enumerate(self._rows[n]) if cell}
+        for at in sorted(filled):
+            # pandas and R put their row numbers first, under no heading.
+            if at and not (at < len(headings) and headings[at].strip()):
+                yield f"column {at + 1}{of_sheet} (it has no heading)"
+
+    def entry(self, number: int) -> Entry:
+        row, headings = self._rows[number], self._headings
+        label = in_ascii(self._cell(number, "type")).rstrip(".")
+        keys: Keys = {"id": id_of(self._cell(number, "id"))}
+        keys[LIST] = self._source if keys["id"] else None
+        keys |= self._coordinates(number)
+        keys["aliases"] = "; ".join(filter(None, self._cells(number, headings.aliases)))
+        keys |= {key: row[at].strip() for at, key in headings.passed_keys.items() if at < len(row)}
+        keys["list_type"] = None if kind_of(label) in _ENTITY_TYPES else label
+        units = self._cells(number, [] if headings.unit is None else [headings.unit])
         return Entry(
-            name,
-            kind_of(label) if is_entity_type else None,
-            self._year(number, "from"),
-            self._year(number, "to"),
-            {key: value for key, value in keys.items() if value not in ("", None)},
-            self.path.name,
+            names=spellings(self._cell(number, "name")),
+            aliases=self._aliases(number),
+            remarks=remarks(self._cell(number, "name")),
+            kind=self._kind(label),
+            unit=folded("".join(units)).lower(),
+            first_year=year_of(self._cell(number, "from")),
+            last_year=year_of(self._cell(number, "to")),
+            keys={key: value for key, value in keys.items() if value not in ("", None)},
+            source=self._source,
+            is_traditional=self._is_traditional,
         )
 
-    def _in_ascii(self, number: int, column: str) -> str:
-        """For the cells of codes and numbers, which a Chinese keyboard may type in full width."""
-        return unicodedata.normalize("NFKC", self._value(number, column)).replace("−", "-")
-
-    def _year(self, number: int, column: str) -> int | None:
-        """The first number in 1037, 1037-01-08, 約600 or 前145. CBDB writes 0 if it has none."""
-        cell = self._in_ascii(number, column)
-        match = _YEAR.search(cell)
-        year = int(re.sub(r"[^-\d]", "", match[0])) if match else 0
-        if year > 0 and _BEFORE_COMMON_ERA.search(cell):
-            return 1 - year
-        return year or None
-
-    def _degrees(self, number: int, column: str) -> float | None:
-        cell, limit = self._in_ascii(number, column), _LIMITS[column]
-        if not cell:
-            return None
+    def _names_if_usable(self, number: int) -> set[str]:
+        """Folded. A row with a fault has none, and its fault is kept for the report."""
+        row = self._rows[number]
+        if row == self._rows[self._headings.row]:  # as in tables that were joined
+            return set()
+        names = spellings(self._cell(number, "name"))
         try:
-            degrees = float(cell.replace(",", "."))  # in degrees, a comma can only be a decimal one
-        except ValueError:
-            degrees = None
-        if degrees is None or not -limit <= degrees <= limit:
-            raise GujiNerError(
-                f"{self.path}:{number + 1}: the {column} must be decimal degrees from "
-                f"-{limit} to {limit}, not {cell!r}"
-            )
-        return degrees
+            if not names and any(map(str.strip, row)):
+                raise ValueError("no name")
+            id_of(self._cell(number, "id"))
+            self._coordinates(number)
+        except ValueError as fault:
+            self._faults[str(fault)].append(number)
+            return set()
+        if not names:
+            return set()
+        self._usable.append(number)
+        return {folded(each.name) for each in (*names, *self._aliases(number))}
 
+    def _kind(self, label: str) -> str | None:
+        kind = kind_of(in_ascii(label).rstrip("."))
+        return kind if kind in _ENTITY_TYPES else self._headings.kind
 
-def split_aliases(cell: str) -> list[str]:
-    return _ALIAS.findall(cell)
+    def _aliases(self, number: int) -> list[Spelling]:
+        cells = self._cells(number, self._headings.aliases + self._headings.further_names)
+        return [spelling for cell in cells if cell for spelling in alias_spellings(cell)]
 
+    def _coordinates(self, number: int) -> Keys:
+        latitude = degrees_of(self._cell(number, "latitude"), "latitude")
+        longitude = degrees_of(self._cell(number, "longitude"), "longitude")
+        if not (latitude or longitude):  # CBDB puts unknown places at 0, 0
+            return {}
+        return {"latitude": latitude, "longitude": longitude}
 
-def _has_names(row: Row) -> bool:
-    return "name" in _known_columns(row)
+    def _cell(self, number: int, column: str) -> str:
+        row, at = self._rows[number], self._headings.columns.get(column)
+        return row[at].strip() if at is not None and at < len(row) else ""
 
-
-def _find_headings(rows: list[Row], path: Path) -> int:
-    for number, row in enumerate(rows[:ROWS_ABOVE_HEADINGS]):
-        if _has_names(row):
-            return number
-    headings = ", ".join(_HEADINGS["name"].split())
-    raise GujiNerError(f"{path}: an authority list needs a column headed one of: {headings}")
-
-
-def _known_columns(headings: Row) -> dict[str, int]:
-    lowered = [unicodedata.normalize("NFKC", heading).strip().lower() for heading in headings]
-    columns = {}
-    for column, synonyms in _HEADINGS.items():
-        present = [synonym for synonym in synonyms.split() if synonym in lowered]
-        if present:
-            columns[column] = lowered.index(present[0])
-    return columns
+    def _cells(self, number: int, places: list[int]) -> list[str]:
+        row = self._rows[number]
+        return [value_of(row[at]) for at in places if at < len(row) and row[at]]

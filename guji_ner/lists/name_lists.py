@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..characters import visible
-from ..documents.source import load
+from ..documents.source import LIST_ENCODING, load
 from ..errors import GujiNerError
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def is_pattern(name: str) -> bool:
 
 
 def _rows(path: Path, encoding: str | None) -> Iterator[Row]:
-    for number, line in enumerate(load(path, encoding).lines, 1):
+    for number, line in enumerate(load(path, encoding, flag=LIST_ENCODING).lines, 1):
         fields = [] if line.lstrip().startswith("#") else _fields(line, path, number)
         if fields:
             yield f"{path}:{number}", fields

@@ -15,7 +15,7 @@ from ..errors import GujiNerError
 from ..lists.authority import AuthorityList
 from .dates.dating import resolve_dates
 from .findings import has_listed_keys, with_findings
-from .linking import link
+from .links.linking import link
 from .people.identifying import resolve_people
 from .scope import Scope, by_scope
 
@@ -73,10 +73,10 @@ class Resolver:
 
         before = list(passages(documents))
         scope = Scope(before, only_given=True)
-        resolve_dates(scope, settings.years)
+        timeline = resolve_dates(scope, settings.years)
         people = resolve_people(scope)
         if lists:
-            link(scope, people, lists, settings.years)
+            link(scope, people, lists, timeline, settings.years)
 
         after = with_findings(before, scope, settings.unknown_lists or not all(at_hand))
         if recorded is None and not self.afresh:

@@ -1,0 +1,1 @@
+"""Which row of the user's authority lists a name is."""
