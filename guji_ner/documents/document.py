@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..characters import each_position, visible
 from ..errors import GujiNerError
 from ..tags import OUTSIDE, read_runs, write_tags
-from .edition import Edition
+from .edition import Break, Edition
 from .keys import DECIDED, SETTABLE_KEYS
 from .marks import CHECKED, BrokenRun, Decision, Fact, Move, Pause, Span, Verdict
 
@@ -50,6 +50,8 @@ class Document:
     """What a model or the edition marked and a decision hides. It returns if that is withdrawn."""
     pauses: tuple[Pause, ...] = ()
     facts: tuple[Fact, ...] = ()
+    breaks: Sequence[Break] = field(default=(), repr=False)
+    """Those of the edition's passage that this is."""
 
     def __eq__(self, other: object) -> bool:
         """Equal documents say the same of the same text, wherever they were read from."""
@@ -97,6 +99,7 @@ class Document:
         kept["spans"] = tuple(s for s in kept.get("spans", ()) if visible(text[s.start : s.end]))
         first, last = (bisect_right(self.line_ends, offset) for offset in (start, end))
         line_ends = [offset - start for offset in self.line_ends[first:last]]
+        kept["breaks"] = ()
         return replace(self, text=text, line=self.line + first, line_ends=line_ends, **kept)
 
     def checked(self) -> "Document":

@@ -50,6 +50,13 @@ class Division(NamedTuple):
     level: int = 1  # 1 is the outermost
 
 
+class Break(NamedTuple):
+    """Within a passage, the layout shows a new paragraph or heading to begin at `offset`."""
+
+    offset: int
+    heading_level: int | None
+
+
 class Location(NamedTuple):
     """Where a reader would look for a name."""
 
@@ -70,6 +77,7 @@ class Passage:
     spelt_ends: dict[int, int] | None = None
     """For each character that the source spells out, such as `&amp;`: the end of that spelling."""
     marked: list[Marked] = field(default_factory=list)
+    breaks: Sequence[Break] = ()
 
     @property
     def text(self) -> str:

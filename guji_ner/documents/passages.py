@@ -244,5 +244,6 @@ def _plain(document: Document, passage: Passage, marks: Marks) -> Document:
         source=document.source,
         line=document.line + first_line,
         line_ends=[bisect_left(passage.starts, offset) for offset in line_ends],
+        breaks=passage.breaks,
         **moved(marks, passage.within),
     ).checked()

@@ -10,6 +10,7 @@ from ..documents.passages import edition_document
 from ..documents.source import Source
 from ..errors import GujiNerError
 from .builder import EditionBuilder
+from .print_layout import add_breaks
 from .prints import DRAWER, GLYPH_SPELLING, end_of_note, indented_headings
 
 logger = logging.getLogger(__name__)
@@ -104,7 +105,8 @@ class _Reader:
 
     def read(self) -> Edition:
         has_marked_headings = re.search(r"^\*+ ", self._text, re.MULTILINE)
-        headings = {} if has_marked_headings else indented_headings(self._columns())
+        columns = [] if has_marked_headings else list(self._columns())
+        headings = indented_headings(columns)
         for start, end in self._lines():
             self._builder.in_note = start < self._note_end
             if self._text.startswith("#", start):
@@ -115,7 +117,9 @@ class _Reader:
                 self._read_line(start, end, headings.get(start))
         if self._faults > 1:
             logger.warning("%s: %d more brackets have no partner", self._name, self._faults - 1)
-        return self._builder.finish()
+        edition = self._builder.finish()
+        add_breaks(edition, columns, headings)
+        return edition
 
     def _lines(self) -> Iterator[tuple[int, int]]:
         """Each line up to any tab, after which stands a translation."""

@@ -34,13 +34,13 @@ def end_of_note(text: str, start: int) -> int | None:
     return note.end() if note else None
 
 
-class _Column(NamedTuple):
+class Column(NamedTuple):
     indent: int
     text: str  # without its notes
     length: float  # down the page, in characters
 
     @classmethod
-    def of(cls, line: str) -> "_Column":
+    def of(cls, line: str) -> "Column":
         line = _GLYPH.sub(GLYPH, line).rstrip()
         main = re.sub(r"\([^()]*\)", "", line)
         in_notes = len(line) - len(main)  # these are set in two rows of half size
@@ -50,6 +50,12 @@ class _Column(NamedTuple):
         )
 
 
+def usual_length(columns: Iterable[Column]) -> int:
+    """That of a full column."""
+    lengths = Counter(round(column.length) for column in columns)
+    return max(lengths, key=lambda length: length * lengths[length], default=0)
+
+
 def indented_headings(lines: Iterable[tuple[int, str]]) -> dict[int, int]:
     """Of columns with their numbers, those that a print sets as headings, and the indent of each.
 
@@ -57,11 +63,10 @@ def indented_headings(lines: Iterable[tuple[int, str]]) -> dict[int, int]:
     byline, the end of an indented paragraph nor part of a table of contents. Commentary is often
     indented by one, so at that depth only a numbered title counts.
     """
-    columns = [(number, _Column.of(line)) for number, line in lines if line.strip()]
-    lengths = Counter(round(column.length) for _, column in columns)
-    usual = max(lengths, key=lambda length: length * lengths[length], default=0)
+    columns = [(number, Column.of(line)) for number, line in lines if line.strip()]
+    usual = usual_length(column for _, column in columns)
     headings = {}
-    before = _Column(0, "", 0)
+    before = Column(0, "", 0)
     for number, column in columns:
         runs_on = before.length >= usual - 1 and column.indent - before.indent <= 2
         ends_a_list = "\u3000" in before.text and column.indent == before.indent

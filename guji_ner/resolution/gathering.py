@@ -102,7 +102,7 @@ def _entity(span: Span, occurrence: Occurrence, scope_name: str) -> str:
     if occurrence.kind == DATE:
         return f"{span.label} {occurrence.written} {keys.get('from', '')} {keys.get('to', '')}"
     if keys.get("id"):
-        return f"{occurrence.kind} id {keys['id']}"
+        return f"{occurrence.kind} id {keys['id']} in {keys.get('list', '')}"
     if not keys.get("identity"):
         return f"{span.label} {occurrence.written}"
 

@@ -9,11 +9,11 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..characters import clean_name, visible
+from ..characters import PASSED_OVER, clean_name, visible
 from ..documents.decisions import has_decisions
 from ..documents.derivation import RESOLVED_WITH, derivation_of
 from ..documents.document import Document, origin
-from ..documents.edition import MAIN
+from ..documents.edition import MAIN, Break
 from ..documents.keys import DECISIVE_KEYS, Keys, given_value, without_derived
 from ..documents.kinds import kind_of
 from ..documents.settling import decided_keys
@@ -81,6 +81,16 @@ class Section(NamedTuple):
     chapter: str
 
 
+class Life(NamedTuple):
+    """A biography or an epitaph. Its subject may have no tagged mention."""
+
+    start: int
+    end: int
+    identity: str
+    surname: str
+    """As written, or empty if the text gives none."""
+
+
 class Scope:
     """Passages as one folded text, with a line for each, divided into sections by headings."""
 
@@ -88,23 +98,37 @@ class Scope:
         """`only_given` leaves out what was derived before, which is no evidence for itself."""
         listed = list(passages)
         self.written = "\n".join(passage.text for passage in listed)
-        self.text = folded(self.written)
         self.occurrences: list[Occurrence] = []
         """One for each span of each passage, in their order."""
         self.pauses: dict[int, str] = {}
-        """The marks that a model would put before these offsets. It misses one in five."""
-        self.section_starts = [0]
+        """The marks that the text lacks before these offsets: those of a model, which misses one
+        in five, and a line break where a print's layout shows a new paragraph."""
+        self.section_starts: list[int] = []
         self.sections: list[Section] = []
+        self.paragraph_starts: list[int] = []
+        self.lives: list[Life] = []
+        """In order and without overlap, once the people are resolved."""
 
-        offset = 0
-        for passage, opening in zip(listed, _section_openings(listed), strict=True):
-            if opening.is_new and offset:
-                self.sections[-1] = self.sections[-1]._replace(end=offset)
-                self.section_starts.append(offset)
-            if opening.is_new or not offset:
-                self.sections.append(_section(passage, offset, len(self.text), opening.is_heading))
+        offset, place = 0, None
+        for passage, is_heading in zip(listed, _headings(listed), strict=True):
+            chapter, heading = (str(passage.extra.get(key) or "") for key in ("chapter", "heading"))
+            # An edition may also begin or end a division without a line of text to show for it.
+            if is_heading:
+                self._open_section(offset, visible(passage.text), len(passage.text) + 1, chapter)
+            elif (chapter, heading) != place:
+                self._open_section(offset, heading, 0, chapter)
+            for own, following in pairwise([*passage.breaks, Break(len(passage.text), None)]):
+                if own.heading_level:
+                    heading = visible(passage.text[own.offset : following.offset])
+                    length = following.offset - own.offset
+                    self._open_section(offset + own.offset, heading, length, chapter)
+            place = chapter, heading
             self._add(passage, offset, only_given)
             offset += len(passage.text) + 1
+
+    @cached_property
+    def text(self) -> str:
+        return folded(self.written)
 
     @cached_property
     def clause_ends(self) -> list[int]:
@@ -147,25 +171,40 @@ class Scope:
         return [occurrence for occurrence in self.occurrences if occurrence.kind == kind]
 
     def before(self, occurrence: Occurrence, length: int = 8) -> str:
-        """The folded text that leads up to it in its paragraph."""
+        """The folded words that lead up to it in its paragraph."""
         start = max(occurrence.start - length, occurrence.paragraph.start)
-        return self.text[start : occurrence.start].strip()
+        return PASSED_OVER.sub("", self.text[start : occurrence.start]).strip()
 
     def after(self, occurrence: Occurrence, length: int = 8) -> str:
         end = min(occurrence.end + length, occurrence.paragraph.stop)
-        return self.text[occurrence.end : end].strip()
+        return PASSED_OVER.sub("", self.text[occurrence.end : end]).strip()
+
+    def _open_section(self, start: int, heading: str, length: int, chapter: str) -> None:
+        """`length` is that of the heading in the text."""
+        if self.sections and self.section_starts[-1] == start:
+            del self.sections[-1], self.section_starts[-1]
+        if self.sections:
+            self.sections[-1] = self.sections[-1]._replace(end=start)
+        end = len(self.written)
+        self.sections.append(Section(start, end, heading, min(start + length, end), chapter))
+        self.section_starts.append(start)
 
     def _add(self, passage: Document, offset: int, only_given: bool) -> None:
         text = passage.text
         self.pauses.update((offset + pause.end, pause.mark) for pause in passage.pauses)
-        breaks = [-1, *(match.start() for match in re.finditer("\n", text)), len(text)]
+        shown = [each.offset for each in passage.breaks if each.offset]
+        self.pauses.update((offset + at, "\n") for at in shown)
+        line_breaks = [match.start() for match in re.finditer("\n", text)]
+        starts = sorted([0, *shown, *(at + 1 for at in line_breaks)])
+        ends = sorted([*shown, *line_breaks, len(text)])
+        paragraphs = [range(offset + a, offset + b) for a, b in zip(starts, ends, strict=True)]
+        self.paragraph_starts += (each.start for each in paragraphs)
         asides = [match.span() for match in _QUOTATION_OR_NOTE.finditer(text)]
         if passage.extra.get("layer", MAIN) != MAIN:
             asides = [(0, len(text))]
 
         given = _given_keys(passage) if only_given else (span.extra for span in passage.spans)
         for span, keys in zip(passage.spans, given, strict=True):
-            line = bisect_right(breaks, span.start) - 1
             last_aside = bisect_right(asides, span.start, key=lambda aside: aside[0]) - 1
             in_aside = last_aside >= 0 and span.start < asides[last_aside][1]
             written = clean_name(text[span.start : span.end])
@@ -177,18 +216,11 @@ class Scope:
                     written=written,
                     name=folded(written),
                     given=keys,
-                    section=len(self.section_starts) - 1,
-                    paragraph=range(offset + breaks[line] + 1, offset + breaks[line + 1]),
+                    section=bisect_right(self.section_starts, offset + span.start) - 1,
+                    paragraph=paragraphs[bisect_right(starts, span.start) - 1],
                     aside=offset + asides[last_aside][0] if in_aside else None,
                 )
             )
-
-
-def _section(first: Document, start: int, end: int, is_heading: bool) -> Section:
-    """The section that opens with the passage `first`."""
-    heading = visible(first.text) if is_heading else str(first.extra.get("heading") or "")
-    body = min(start + len(first.text) + 1, end) if is_heading else start
-    return Section(start, end, heading, body, str(first.extra.get("chapter") or ""))
 
 
 def _given_keys(passage: Document) -> Iterator[Keys]:
@@ -242,21 +274,11 @@ def _is_bare_record(document: Document) -> bool:
     return has_no_keys and document.source != Document.source and _holds_records(document.source)
 
 
-class _Opening(NamedTuple):
-    is_new: bool
-    is_heading: bool
-
-
-def _section_openings(passages: list[Document]) -> list[_Opening]:
-    """For each passage, whether a new section begins with it, and whether it is the heading."""
-    places = [(passage.extra.get("chapter"), passage.extra.get("heading")) for passage in passages]
-    if any(heading for _, heading in places):
-        headings = ["heading_level" in passage.extra for passage in passages]
-    else:
-        headings = _unmarked_headings(passages)
-    # An edition may also begin or end a division without a line of text to show for it.
-    moves = (last != place for last, place in pairwise([None, *places]))
-    return [_Opening(own or moved, own) for own, moved in zip(headings, moves, strict=True)]
+def _headings(passages: list[Document]) -> list[bool]:
+    """For each passage, whether it is a heading."""
+    if any(passage.extra.get("heading") for passage in passages):
+        return ["heading_level" in passage.extra for passage in passages]
+    return _unmarked_headings(passages)
 
 
 def _unmarked_headings(passages: list[Document]) -> list[bool]:
