@@ -100,6 +100,7 @@ class _Sheet:
         self._rows, self._headings, self._title = rows, headings, title
         self._source = f"{file} ({title})" if title else file
         self._faults: dict[str, list[int]] = defaultdict(list)
+        self._first_of_fault: dict[str, str] = {}
         self._usable: list[int] = []
         # Tuples here and in the rows: the garbage collector would walk a million lists many times.
         self.by_name: dict[str, tuple[int, ...]] = {}
@@ -123,13 +124,11 @@ class _Sheet:
 
     def problems(self) -> Iterator[str]:
         of_sheet = f" of the sheet {self._title}" if self._title else ""
-        faults = list(self._faults.items())
-        for fault, numbers in faults[:_NAMED]:
+        for fault, numbers in self._faults.items():
             rows = ", ".join(str(number + 1) for number in numbers[:_NAMED])
             more = f" and {len(numbers) - _NAMED} more" if len(numbers) > _NAMED else ""
-            yield f"row{'s' * (len(numbers) > 1)} {rows}{more}{of_sheet} ({fault})"
-        if faults[_NAMED:]:
-            yield f"{sum(len(numbers) for _, numbers in faults[_NAMED:])} more rows{of_sheet}"
+            label = "rows" if len(numbers) > 1 else "row"
+            yield f"{label} {rows}{more}{of_sheet} ({self._first_of_fault[fault]})"
 
         headings = self._rows[self._headings.row]
         filled = {at for n in self._usable[:100] for at, cell in enumerate(self._rows[n]) if cell}
@@ -172,8 +171,10 @@ class _Sheet:
                 raise ValueError("no name")
             id_of(self._cell(number, "id"))
             self._coordinates(number)
-        except ValueError as fault:
-            self._faults[str(fault)].append(number)
+        except ValueError as error:
+            fault = str(error).partition(", not ")[0]  # without the cell, which differs
+            self._faults[fault].append(number)
+            self._first_of_fault.setdefault(fault, str(error)[:120])
             return set()
         if not names:
             return set()

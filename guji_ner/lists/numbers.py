@@ -35,7 +35,7 @@ def id_of(cell: str) -> str:
         return cell
     cell = value_of(cell)
     if _ROUNDED.fullmatch(cell):
-        raise ValueError(f"a spreadsheet has rounded the id to {cell}")
+        raise ValueError(f"the id must be written out, not rounded to {cell}")
     whole_number = _WHOLE_NUMBER.fullmatch(cell)
     return whole_number[1] if whole_number else cell
 

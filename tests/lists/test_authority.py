@@ -3,9 +3,13 @@ import xlsxwriter
 from helpers import write
 from marked_text import marked, resolved, values, with_keys
 
+import guji_ner
 from guji_ner import GujiNerError
 from guji_ner.documents.keys import only_derived
+from guji_ner.documents.variants import folded
 from guji_ner.lists.authority import AuthorityList
+from guji_ner.lists.sheets import read_sheets
+from guji_ner.lists.spellings import spellings
 
 LIST = """name,type,id,aliases,from,to,latitude,longitude,note,start
 蘇軾,NR,3767,東坡; 子瞻,1037,1101,,,poet,x
@@ -33,6 +37,7 @@ def test_every_mention_of_a_person_gets_the_rows_columns(linked):
     assert only_derived(document.spans[1].extra) == {
         "identity": "苏轼",
         "id": "3767",
+        "list": "list.csv",
         "aliases": "東坡; 子瞻",
         "list_from": "1037",
         "list_to": "1101",
@@ -125,7 +130,7 @@ def test_a_workbook(tmp_path):
     [
         ("a.csv", "who,id\n杭州,1\n", "needs a column headed one of: .*name"),
         ("a.csv", "name,id\n", "lists no name"),
-        ("a.csv", "name,latitude\n杭州,120\n", "a.csv:2: the latitude must be .* not '120'"),
+        ("a.csv", "name,latitude\n杭州,120\n", r"a.csv .*row 2 .the latitude must .* not '120'"),
         ("a.csv", 'name,note\n杭州,"open\n蘇州,x\n', "quotation mark"),
         ("a.xlsx", "name\n杭州\n", "cannot be read as a spreadsheet"),
     ],
@@ -133,3 +138,129 @@ def test_a_workbook(tmp_path):
 def test_a_bad_list_is_named_with_its_fault(linked, name, content, message):
     with pytest.raises(GujiNerError, match=message):
         linked("{杭州}", content, name)
+
+
+def table(tmp_path, content):
+    return AuthorityList(write(tmp_path / "list.csv", content))
+
+
+def workbook(path, merged=(), **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for cells in merged:
+                sheet.merge_range(cells, "")
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return AuthorityList(path)
+
+
+def ids(authority, name):
+    return [entry.id for entry in authority.entries(folded(name))]
+
+
+@pytest.mark.parametrize("title", ["地名", "name,,", "人名,2024\n,,"])
+def test_a_title_that_is_also_a_heading_is_not_taken_for_the_headings(tmp_path, title):
+    assert ids(table(tmp_path, f"{title}\n姓名（必填）,编号\n杜甫,7\n"), "杜甫") == ["7"]
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_a_cell_merged_over_rows_stands_in_each_but_a_title_in_no_other_column(tmp_path):
+    rows = [["人名"], ["id", "name", "alias"], [7, "杜甫", "子美"], [None, None, "少陵"]]
+    authority = workbook(tmp_path / "a.xlsx", ["A1:C1", "A3:A4", "B3:B4"], people=rows)
+    assert (ids(authority, "少陵"), authority.problems) == (["7"], [])
+    assert read_sheets(authority.path, None, lambda row: "id" in row)["people"][3] == (
+        "",
+        "",
+        "少陵",
+    )
+
+
+def test_every_sheet_is_read_or_named_and_is_a_list_of_its_own(tmp_path):
+    sheets = {
+        "唐": [["name", "id"], ["杜甫", 1]],
+        "notes": [["made in 2020"]],
+        "宋": [["id", "姓名"], [1, "陸游"]],
+        "empty": [],
+    }
+    authority = workbook(tmp_path / "a.xlsx", **sheets)
+    assert authority.problems == ["the sheet notes (no column is headed as the names)"]
+    documents = resolved("[杜甫]與[陸游]", authority=[authority])
+    assert values("list", documents) == ["a.xlsx (唐)", "a.xlsx (宋)"]
+    assert values("identity", documents) == ["杜甫", "陸游"]
+
+
+def test_rows_with_faults_are_named_and_the_rest_are_used(tmp_path):
+    content = "name,id,lat,lon\n甲,1,120,30\n乙,2,30°15′N,120°30′E\n,3,,\n丁,1.2E+11,,\n戊,5,99,0\n"
+    authority = table(tmp_path, content)
+    assert [problem.partition(" (")[0] for problem in authority.problems] == [
+        *("rows 2, 6", "row 4", "row 5")
+    ]
+    assert (authority.entries("甲"), authority.entries("乙")[0].point) == ([], (30.25, 120.5))
+
+
+def test_a_column_without_a_heading_is_named(tmp_path):
+    assert table(tmp_path, "人名\n杜甫,7\n").problems == ["column 2 (it has no heading)"]
+
+
+def test_a_cell_may_be_long(tmp_path):
+    assert ids(table(tmp_path, f"name,id,note\n杜甫,7,{'詩' * 200_000}\n"), "杜甫") == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "sure", "doubtful"),
+    [
+        ("張淵(3)", ["張淵"], []),
+        ("張淵 （又名張泉）", ["張淵", "張泉"], []),
+        ("張淵【一作泉】", ["張淵", "張泉"], []),
+        ("子淵(深)", ["子淵"], ["子深"]),
+        ("王氏(張淵母)", [], ["王氏"]),
+        ("[未詳]", ["未詳"], []),
+        ("張\u200b淵", ["張淵"], []),
+    ],
+)
+def test_brackets_hold_remarks_and_other_readings(cell, sure, doubtful):
+    assert spellings(cell) == [(n, True) for n in sure] + [(n, False) for n in doubtful]
+
+
+def test_every_column_of_other_names_is_read(tmp_path):
+    authority = table(
+        tmp_path, "姓名,id,字,號,c_alt_names\n陸游,4,務觀,放翁,渭南伯 (封; 爵);陸放翁\n"
+    )
+    assert [ids(authority, name) for name in ("務觀", "放翁", "渭南伯", "陸放翁")] == [["4"]] * 4
+    assert ids(authority, "爵") == []
+
+
+def test_a_type_in_capitals_limits_a_row_only_if_it_is_an_entity_type(linked):
+    assert values("list_type", linked("{成都}", "name,type\n成都,ADM2\n")) == ["ADM2"]
+    assert values("id", linked("{成都}", "name,type,id\n成都,NB,1\n")) == [None]
+
+
+def test_a_list_of_places_by_its_headings_has_no_people(linked):
+    assert values("id", linked("[高陽]至{高陽}", "c_addr_id,c_name_chn\n1,高陽\n")) == [None, "1"]
+
+
+def test_each_run_says_once_what_came_of_each_list(cli, tmp_path):
+    book = tmp_path / "book.jsonl"
+    guji_ner.write([marked("[蘇軾]與[王建]至{錢塘}。"), marked("[蘇軾]至{汴京}。")], book)
+    first = write(tmp_path / "first.csv", "name,id,lat\n蘇軾,1,\n某地,2,north\n")
+    second = write(tmp_path / "second.csv", LIST)
+    output = tmp_path / "resolved.jsonl"
+    lines = [
+        f"warning: {first}: of the text's names, 1 matched, 0 left open, 3 not found; "
+        "it could not use row 3 (the latitude must be in degrees, not 'north')",
+        f"{second}: of the text's names, 1 matched, 1 left open, 1 not found",
+    ]
+    flags = "--authority", first, "--authority", second
+    assert cli("resolve", book, *flags, "--output", output).err.splitlines() == lines
+    table_of_mentions = write(tmp_path / "a.csv", cli("convert", output, "--to", "csv").out)
+    assert cli("correct", output, table_of_mentions).err.splitlines()[-2:] == lines
+
+
+def test_lists_may_have_an_encoding_of_their_own(cli, tmp_path):
+    guji_ner.write([marked("[陸游]")], tmp_path / "book.jsonl")
+    (tmp_path / "list.csv").write_bytes("name,id\n陸游,41\n".encode("big5"))
+    command = "resolve", tmp_path / "book.jsonl", "--authority", tmp_path / "list.csv"
+    with pytest.raises(GujiNerError, match="with --list-encoding"):
+        AuthorityList(tmp_path / "list.csv")
+    assert '"id": "41"' in cli(*command, "--list-encoding", "big5").out

@@ -13,9 +13,9 @@ from .periods import ALWAYS, Periods, overlaps
 _LIFETIME = 80  # years, for a person of whom a list has only the birth or the death
 _REMEMBERED = 30  # years after a death for which a person still belongs to a text's time
 # The words around someone who is read, quoted, honoured or named as a forebear.
-_RECALLED_AFTER = pattern("(?:[讀昔如若比擬效慕學引按祀祭諡贈祖]|追封|[秦漢魏晉隋唐宋元明]之?)$")
-_RECALLED_BEFORE = pattern(
-    "[之所曰云謂嘗集詩文書傳論注祠廟墓後裔]|有言|故[事居宅]|.{1,2}[世代]孫|[從配][祀享]|《"
+_LEADS_TO_THE_PAST = pattern("(?:[讀昔如若比擬效慕學引按祀祭諡贈祖]|追封|[秦漢魏晉隋唐宋元明]之?)$")
+_FOLLOWS_THE_PAST = pattern(
+    "[之所曰云謂嘗集詩文書傳論注祠廟墓後裔《]|有言|故[事居宅]|.{1,2}[世代]孫|[從配][祀享]"
 )
 
 
@@ -71,8 +71,8 @@ class ListedPeople:
 
     def _is_recalled(self, person: Person) -> bool:
         return analysed(person.fullest_name).is_ruler or any(
-            _RECALLED_AFTER.search(self._scope.before(mention))
-            or _RECALLED_BEFORE.match(self._scope.after(mention))
+            _LEADS_TO_THE_PAST.search(self._scope.before(mention))
+            or _FOLLOWS_THE_PAST.match(self._scope.after(mention))
             for mention in person.mentions
         )
 

@@ -11,9 +11,21 @@ from typing import NamedTuple
 from ...documents.kinds import PLACE
 from ...documents.variants import folded
 from ...lists.authority import Entry
+from ..calendar.states import states_called
 from ..scope import Occurrence, Scope, pattern
-from .lookup import Choice, Lookup, Match, Way, best_spelt, count_namesakes, is_county, most_direct
+from .lookup import (
+    COUNTY,
+    Choice,
+    Lookup,
+    Match,
+    Way,
+    best_spelt,
+    count_namesakes,
+    is_county,
+    most_direct,
+)
 from .periods import Periods, overlaps, years_of
+from .units import of_unit, stated_units
 
 Point = tuple[float, float]
 Spot = list[Match]
@@ -40,8 +52,9 @@ def choose_places(
     """For those of the mentions that a list has."""
     choices: dict[Occurrence, Choice] = {}
     undecided: dict[Occurrence, list[Spot]] = {}
+    units = stated_units(scope)
     for mention in mentions:
-        choice, spots = _by_name_and_time(mention, lookup, periods)
+        choice, spots = _by_name_and_time(mention, units.get(mention), lookup, periods)
         if choice:
             choices[mention] = choice
         if spots:
@@ -57,7 +70,7 @@ def choose_places(
 
 
 def _by_name_and_time(
-    mention: Occurrence, lookup: Lookup, periods: Periods
+    mention: Occurrence, unit: str | None, lookup: Lookup, periods: Periods
 ) -> tuple[Choice | None, list[Spot]]:
     """The choice so far, and the spots that other places may yet choose among."""
     given = mention.decided("id")
@@ -70,17 +83,26 @@ def _by_name_and_time(
         if not of_the_time:
             ruled_out = ruled_out or Choice(every, f"{source} has it only for other years")
             continue
-        matches = best_spelt(of_the_time)
+        of_the_unit = of_unit(of_the_time, unit)
+        if not of_the_unit:
+            ruled_out = Choice(of_the_time, f"{source} has only a county of this name")
+            continue
+        matches = best_spelt(of_the_unit)
         if not matches[0].is_sure:
             return Choice(matches, f"{source} has a name like it"), []
         spots = _spots(matches)
         if len(spots) > 1:
             return Choice(matches, f"{count_namesakes(matches)} namesakes in {source}"), spots
-        if len(mention.written) == 1 and is_county(matches[0].entry):  # 唐 and 魏 are also states
+        if is_county(matches[0].entry) and unit != COUNTY and _may_be_a_state(mention):
             return Choice(matches, f"{source} has a county of this name"), spots
         grounds = "by the dates" if len(of_the_time) < len(every) else ""
         return _at_one_spot(spots[0], grounds, _is_dated(mention, periods)), []
     return ruled_out, []
+
+
+def _may_be_a_state(mention: Occurrence) -> bool:
+    """As 唐 and 渤海 may, or else short for a prefecture."""
+    return len(mention.name) == 1 or bool(states_called(mention.name))
 
 
 def _is_dated(mention: Occurrence, periods: Periods) -> bool:

@@ -13,9 +13,10 @@ from ...lists.report import Outcome, note_outcome
 from ..scope import Occurrence, Scope
 
 _MOST_CANDIDATES = 20
-_UNITS = "縣州府郡軍路道國"  # gazetteers list 錢塘縣 where texts say 錢塘
-_COUNTY = folded("縣")
-_COUNTIES = ("xian", "county", _COUNTY)
+# Gazetteers list 錢塘縣 where texts say 錢塘.
+_UNITS = "縣 州 府 郡 軍 路 道 國 衛 節度 軍節度".split()
+COUNTY = folded("縣")
+_COUNTIES = ("xian", "county", COUNTY)
 
 
 class Way(IntEnum):
@@ -73,7 +74,7 @@ class Lookup:
         return self._known[written, kind]
 
     def by_id(self, given: str, names: list[str], kind: str) -> Choice | None:
-        """The row of an id that a person gave. Only its name can tell apart the rows of two lists."""
+        """The row of an id that a person gave. If two lists have the id, the name must tell."""
         matches = [
             Match(entry, Way.NAME, True, True, each)
             for each in self._lists
@@ -110,9 +111,10 @@ class Lookup:
 
     def _matches(self, authority: AuthorityList, written: str, kind: str) -> Iterator[Match]:
         forms = [written]
-        if kind == PLACE and len(written) > 1:
+        # 西京道 is a province of the Liao, and no other state's western capital.
+        if kind == PLACE and len(written) > 1 and not written.endswith("京"):
             forms += [written + unit for unit in _UNITS]
-        if kind == PLACE and len(written) > 2 and folded(written).endswith(_COUNTY):
+        if kind == PLACE and len(written) > 2 and folded(written).endswith(COUNTY):
             forms.append(written[:-1])
         for form in forms:
             for entry in authority.entries(folded(form)):
