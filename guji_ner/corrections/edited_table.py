@@ -4,13 +4,15 @@ A row that is absent says nothing, so a table may be filtered, and it may be old
 other decisions. A row is placed by the text before and after its name, which no format changes.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents.anchors import Anchor, occurrences
+from ..characters import PASSED_OVER
+from ..documents.anchors import Anchor
 from ..documents.days import iso_day
 from ..documents.decisions import SEEN, decide
 from ..documents.keys import DECISIVE_KEYS, SETTABLE_KEYS
@@ -59,7 +61,8 @@ def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> Correctio
 
 def _anchor(row: EditedRow) -> Anchor:
     written = row.written
-    return Anchor(written.start if written else 0, row.before, (written or row).name, row.after)
+    start, words = (written.start, written.words) if written else (0, row.name)
+    return Anchor(start, row.before, words, row.after)
 
 
 def _decisions(text: TaggedText, rows: Sequence[EditedRow]) -> list[Decision]:
@@ -104,7 +107,7 @@ def _decisions(text: TaggedText, rows: Sequence[EditedRow]) -> list[Decision]:
 
 def _placed(text: TaggedText, rows: Sequence[tuple[EditedRow, WrittenRow]]) -> Iterator[_Placed]:
     """Unedited rows are placed too, if they can be: they show how far the text has moved."""
-    anchors = {row: Anchor(own.start, row.before, own.name, row.after) for row, own in rows}
+    anchors = {row: Anchor(own.start, row.before, own.words, row.after) for row, own in rows}
     needed = {row for row, own in rows if own.decisions or _is_edited(row, own)}
     places = locate_all(
         text, ((anchors[row], row.where if row in needed else None) for row in anchors)
@@ -118,8 +121,7 @@ def _placed(text: TaggedText, rows: Sequence[tuple[EditedRow, WrittenRow]]) -> I
         if label and row.name == own.name:
             now = Span(written.start, written.end, label)
         elif label:
-            start = _start_near(text, row, written)
-            now = Span(start, start + len(row.name), label)
+            now = Span(*_near(text, row, written), label)
         if row not in needed:
             yield _Placed(row, written, now, {}, [])
             continue
@@ -138,7 +140,7 @@ def _known(text: TaggedText, row: WrittenRow, place: Span) -> list[Decision]:
     shift = place.start - row.start
 
     def now(decision: Decision) -> Extent:
-        is_on_it = extent_of(decision) == (row.start, row.start + len(row.name))
+        is_on_it = extent_of(decision) == (row.start, row.start + len(row.words))
         if is_on_it or decision.about in SETTABLE_KEYS:
             return extent_of(place)
         return text.places.get(decision.id, (decision.start + shift, decision.end + shift))
@@ -147,10 +149,14 @@ def _known(text: TaggedText, row: WrittenRow, place: Span) -> list[Decision]:
 
 
 def _added(text: TaggedText, row: EditedRow) -> _Placed:
-    wording = row.before + row.name + row.after
-    start = _only_start(text, row, [at + len(row.before) for at in occurrences(wording, text.text)])
-    values = _edited_values(row, WrittenRow(start, "", "", {}, []))
-    return _Placed(row, None, Span(start, start + len(row.name), _label(text, row)), values, [])
+    def is_in_its_context(extent: Extent) -> bool:
+        return text.text.endswith(row.before, 0, extent[0]) and text.text.startswith(
+            row.after, extent[1]
+        )
+
+    found = filter(is_in_its_context, _extents(row.name, text.text, 0, len(text.text)))
+    now = Span(*_only_one(text, row, list(found)), _label(text, row))
+    return _Placed(row, None, now, _edited_values(row, WrittenRow(now.start, "", "", {}, [])), [])
 
 
 def _is_edited(row: EditedRow, written: WrittenRow) -> bool:
@@ -165,30 +171,38 @@ def _label(text: TaggedText, row: EditedRow) -> str:
     return "" if row.type == OUTSIDE else text.types.get(row.type.upper(), row.type)
 
 
-def _start_near(text: TaggedText, row: EditedRow, written: Span) -> int:
+def _near(text: TaggedText, row: EditedRow, written: Span) -> Extent:
     """Where a new name stands: on the old one if it can, and else in the words around it."""
-    around = written.start - len(row.before), written.end + len(row.after)
-    starts = list(occurrences(row.name, text.text, *around))
-    overlapping = [at for at in starts if written.start - len(row.name) < at < written.end]
-    return _only_start(text, row, overlapping or starts)
+    around = max(written.start - len(row.before), 0), written.end + len(row.after)
+    found = _extents(row.name, text.text, *around)
+    overlapping = [
+        (start, end) for start, end in found if start < written.end and written.start < end
+    ]
+    return _only_one(text, row, overlapping or found)
 
 
-def _only_start(text: TaggedText, row: EditedRow, starts: list[int]) -> int:
-    def has_the_rows_offsets(start: int) -> bool:
-        number, offset, _ = next(text.pieces(start, start + 1))
+def _extents(name: str, text: str, start: int, end: int) -> list[Extent]:
+    """Overlapping ones too. A person does not type the reading marks that may stand in a name."""
+    spelt = f"{PASSED_OVER.pattern}*?".join(map(re.escape, name))
+    return [match.span(1) for match in re.compile(f"(?=({spelt}))").finditer(text, start, end)]
+
+
+def _only_one(text: TaggedText, row: EditedRow, extents: list[Extent]) -> Extent:
+    def has_the_rows_offsets(extent: Extent) -> bool:
+        number, offset, _ = next(text.pieces(*extent))
         return text.in_document(number, offset) == (row.line, row.start)
 
-    if len(starts) > 1:
-        starts = list(filter(has_the_rows_offsets, starts)) or starts
-    if not starts:
+    if len(extents) > 1:
+        extents = list(filter(has_the_rows_offsets, extents)) or extents
+    if not extents:
         wanted = f"{row.before}【{row.name}】{row.after}"
         raise GujiNerError(f"{row.where}: {text.file} does not have {wanted}")
-    if len(starts) > 1:
+    if len(extents) > 1:
         raise GujiNerError(
-            f"{row.where}: {row.name} could be any of {len(starts)} in {text.file}; add a row "
+            f"{row.where}: {row.name} could be any of {len(extents)} in {text.file}; add a row "
             "that has only its type, its name, and the characters next to it under before and after"
         )
-    return starts[0]
+    return extents[0]
 
 
 def _edited_values(row: EditedRow, written: WrittenRow) -> dict[str, str | None]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..characters import visible
+from ..characters import clean_name, visible
 from ..documents.keys import SETTABLE_KEYS
 from ..errors import GujiNerError
 from ..lists.sheets import ROWS_ABOVE_HEADINGS, Row, read_sheets
@@ -44,18 +44,16 @@ class EditedRow:
         written = self.written
         if not written:
             return
-        for column, cell in self.cells.items():
-            if cell and column not in SETTABLE_KEYS and written.has_changed(column, cell):
-                advice = (
-                    "from and to" if column in ("year", "reign") else "the cells that it is from"
-                )
+        length = str(int((self.end or 0) - (self.start or 0)))
+        for column in written.changed_columns({**self.cells, LENGTH: length}):
+            if column != LENGTH:
+                advice = "from and to" if column in ("year", "reign") else "what it follows from"
                 raise GujiNerError(
                     f"{self.where}: the {column} of {self.name} is derived, so your edit of it "
                     f"cannot be kept; edit {advice}, and put notes in a column of your own"
                 )
-        length = str(int((self.end or 0) - (self.start or 0)))
-        if self.name == written.name and written.has_changed(LENGTH, length):
-            self.refuse_moved_offset()
+            if self.name == written.name:
+                self.refuse_moved_offset()
 
     def refuse_moved_offset(self) -> None:
         if self.start is not None and self.end is not None:
@@ -142,7 +140,8 @@ def _cells(headings: Row, row: Row) -> dict[str, str]:
 
 
 def _edited_row(cells: dict[str, str], where: str, sheet: str) -> EditedRow:
-    before, name, after = (visible(cells[key]) for key in ("before", "name", "after"))
+    before, after = visible(cells["before"]), visible(cells["after"])
+    name = clean_name(cells["name"])
     score, line, start, end = (_number(cells.get(key)) for key in ("score", "line", "start", "end"))
     label = "_".join(unicodedata.normalize("NFKC", cells["type"]).split())
     written = read_row(cells[AS_WRITTEN], where) if cells.get(AS_WRITTEN) else None

@@ -61,7 +61,7 @@ class UnrecordedRows:
             yield from zip(rows, equals, strict=True)
 
     def _written(self, row: EditedRow, mention: Mention) -> WrittenRow:
-        span = Span(mention.offset, mention.offset + len(mention.name), mention.type)
+        span = Span(mention.offset, mention.offset + len(mention.words), mention.type)
         is_older = row.score is not None and mention.score is None
         found = self._text.overruled(span) if is_older else []
         label = found[0].label if found else span.label
@@ -80,7 +80,7 @@ class UnrecordedRows:
                 "ours; correct the file that the table was made from"
             )
         known = [] if is_older else list(mention.decisions)
-        return WrittenRow(span.start, label, mention.name, values, known)
+        return WrittenRow(span.start, label, mention.words, values, known)
 
     def _overruled(self, row: EditedRow) -> Span | None:
         text = self._text.text

@@ -32,7 +32,7 @@ def anchor_of(text: str, mark: Stretch) -> Anchor:
     return Anchor(start, before, text[start:end], after)
 
 
-def occurrences(words: str, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+def _occurrences(words: str, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
     """Overlapping ones too."""
     at = text.find(words, max(start, 0), end)
     while at >= 0:
@@ -63,18 +63,18 @@ class Locator:
             return extent(expected)
         # Books repeat themselves, so a slightly emended place beats an exact one far away.
         nearby = list(
-            occurrences(wording, text, expected - _SLACK, expected + len(wording) + _SLACK)
+            _occurrences(wording, text, expected - _SLACK, expected + len(wording) + _SLACK)
         )
         if not nearby:
             likeness, emended = self._aligned(anchor, expected)
             if emended and likeness >= len(wording) - 1:
                 return emended
-        exact = nearby or list(occurrences(wording, text))
+        exact = nearby or list(_occurrences(wording, text))
         if exact:
             return extent(min(exact, key=lambda at: abs(at - expected)))
 
         seeds = range(0, len(wording) - _SEED + 1, _SEED)
-        votes = Counter(at - n for n in seeds for at in occurrences(wording[n : n + _SEED], text))
+        votes = Counter(at - n for n in seeds for at in _occurrences(wording[n : n + _SEED], text))
         ranked = sorted(votes, key=lambda at: (-votes[at], abs(at - expected)))
         tried = (self._aligned(anchor, at) for at in (expected, *ranked[:_MOST_PLACES]))
         return max(tried, key=lambda each: each[0] if each[1] else 0)[1]

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 MARK_FIELDS = ("spans", "broken", "verdicts", "decisions", "overruled", "pauses", "facts")
 """The fields of a `Document` that hold marks, each in the order of the text."""
+
+_IN_ORDER = attrgetter("start", "end", "label")  # far quicker than comparing the spans
 
 Marks = dict[str, Any]
 """For some of `MARK_FIELDS`, their marks."""
@@ -104,7 +107,7 @@ class Document:
 
     def checked(self) -> "Document":
         """With its spans in order, or an error if BMES tags cannot express them."""
-        spans = tuple(sorted(self.spans))
+        spans = tuple(sorted(self.spans, key=_IN_ORDER))
         for span in spans:
             if not 0 <= span.start < span.end <= len(self.text):
                 problem = f"is empty or outside the text, which has {len(self.text)} characters"
@@ -117,12 +120,15 @@ class Document:
             raise GujiNerError(f"{self.where(span.start)}: span {span.start}-{span.end} {problem}")
         # In an edition a name can hold a note with names. Its passages are checked one by one.
         for first, second in () if self.edition else pairwise(spans):
-            if second.start < first.end:
-                raise GujiNerError(
-                    f"{self.where(second.start)}: spans {first.start}-{first.end} ({first.label}) "
-                    f"and {second.start}-{second.end} ({second.label}) overlap"
-                )
+            self.refuse_overlap(first, second)
         return replace(self, spans=spans)
+
+    def refuse_overlap(self, first: Span, second: Span) -> None:
+        if second.start < first.end:
+            raise GujiNerError(
+                f"{self.where(second.start)}: spans {first.start}-{first.end} ({first.label}) "
+                f"and {second.start}-{second.end} ({second.label}) overlap"
+            )
 
 
 def moved(marks: Marks, move: Move) -> Marks:

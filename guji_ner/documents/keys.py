@@ -52,8 +52,12 @@ def given_value(keys: Mapping[str, object], key: str) -> object:
 
 def edited_keys(keys: Mapping[str, object]) -> list[str]:
     """Those of `SETTABLE_KEYS` that were derived, and have been changed or removed since."""
-    seal = seal_of(keys)
-    return [key for key in SETTABLE_KEYS if seal.get(key) and not is_derived(keys, key)]
+    sealed = seal_of(keys).items()
+    return [
+        k
+        for k, then in sealed
+        if then and then != checksum(str(keys.get(k))) and k in SETTABLE_KEYS
+    ]
 
 
 def without_derived(keys: Mapping[str, object]) -> Keys:

@@ -34,6 +34,8 @@ class Mention:
     """In its document, as JSON Lines has them."""
     offset: int
     """Where it begins in the running text of its file."""
+    words: str
+    """The name as it stands there, with any reading marks and invisible characters."""
     decisions: Sequence[Decision]
     """Those on it, and the rejections within its context, in that running text."""
     paragraph: str

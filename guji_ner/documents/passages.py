@@ -9,7 +9,7 @@ import re
 import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -17,7 +17,7 @@ from ..characters import clean_name
 from ..errors import GujiNerError
 from .document import MARK_FIELDS, Document, Marks, moved
 from .edition import Edition, Location, Marked, Passage, offsets
-from .keys import PLACE_KEYS
+from .keys import PLACE_KEYS, Keys
 from .marks import Mark, Pause, Span, extent_of
 from .punctuation import without_pauses_in_entities
 
@@ -26,19 +26,22 @@ logger = logging.getLogger(__name__)
 SKIPPED = "skipped"
 """The `layer` of a span that is in no one passage, such as one in a critical apparatus."""
 
+_PLACE_KEYS = frozenset(PLACE_KEYS)
+
 
 def edition_document(text: str, edition: Edition, source: str) -> Document:
     """A whole file as one document, with the entities that it marks itself."""
     line_ends = offsets()
     line_ends.extend(match.end() for match in re.finditer("\r\n?|\n", text))
     document = Document(text, source=source, line_ends=line_ends, edition=edition)
+    place_keys = _PlaceKeys(document)
     spans = (
-        _in_source(document, passage, span_of(mark))
+        _in_source(document, passage, span_of(mark), place_keys)
         for passage in edition.passages
         for mark in passage.marked
         if mark.label
     )
-    return replace(document, spans=tuple(sorted(spans)))
+    return replace(document, spans=tuple(sorted(spans, key=extent_of)))
 
 
 def passages(documents: Iterable[Document]) -> Iterator[Document]:
@@ -70,6 +73,14 @@ def reference(document: Document, offset: int) -> str:
     return str(own or f"line {document.line_at(offset)}")
 
 
+def changes_of_place(document: Document) -> Sequence[int]:
+    """The offsets in an edition's source at which a page, line, chapter or heading begins."""
+    edition = document.edition
+    assert edition
+    offsets = {each.offset for each in (*edition.chapters, *edition.headings)}
+    return sorted(offsets.union((each.offset for each in edition.milestones), document.line_ends))
+
+
 def span_reference(passage: Document, span: Span) -> str:
     """A span from an edition keeps its own page and line."""
     return str(span.extra.get("ref") or reference(passage, span.start))
@@ -94,14 +105,20 @@ def with_spans(document: Document, spans: Iterable[Span]) -> Document:
     document = replace(document, spans=tuple(spans)).checked()
     if not document.edition:
         return document
-    inside: list[Span] = []
-    outside: list[Span] = []
+    place_keys = _PlaceKeys(document)
+    latest: dict[int, Span] = {}  # in each passage; a name may hold a note with names of its own
+    inside, outside = [], []
     for span in document.spans:
         owners = document.edition.passage_between(span.start, span.end)
         if owners is None or (owners[0] is not owners[1] and owners[0].layer == owners[1].layer):
-            outside.append(replace(span, extra={**span.extra, "layer": SKIPPED}))
-        else:
-            inside.append(replace(span, extra=_own_keys(span)))
+            outside.append(span.with_keys({**span.extra, "layer": SKIPPED}))
+            continue
+        passage = _owner(document, span, owners)
+        if id(passage) in latest:
+            document.refuse_overlap(latest[id(passage)], span)
+        latest[id(passage)] = span
+        plain = Span(*passage.within(span.start, span.end), span.label, _own_keys(span))
+        inside.append(_in_source(document, passage, plain, place_keys))
     if outside:
         logger.warning(
             "%s: %d entities are not within the running text of one paragraph; "
@@ -109,8 +126,7 @@ def with_spans(document: Document, spans: Iterable[Span]) -> Document:
             document.where(outside[0].start),
             len(outside),
         )
-    document = replace(document, spans=(*inside, *outside))
-    return with_passages(document, passages([document]))
+    return replace(document, spans=tuple(sorted([*inside, *outside], key=extent_of)))
 
 
 def with_passages(document: Document, changed: Iterable[Document]) -> Document:
@@ -120,10 +136,13 @@ def with_passages(document: Document, changed: Iterable[Document]) -> Document:
         (passage_itself,) = changed
         return passage_itself
     marks: Marks = {name: [] for name in MARK_FIELDS}
+    place_keys = _PlaceKeys(document)
     marks["spans"] += filter(is_skipped, document.spans)
     for passage, plain in zip(document.edition.passages, changed, strict=True):
         own = plain.marks()
-        marks["spans"] += (_in_source(document, passage, span) for span in own.pop("spans", ()))
+        marks["spans"] += (
+            _in_source(document, passage, span, place_keys) for span in own.pop("spans", ())
+        )
         for name, lifted in moved(own, passage.extent).items():
             marks[name] += lifted
     in_order: Marks = {name: tuple(sorted(own, key=extent_of)) for name, own in marks.items()}
@@ -161,31 +180,43 @@ def span_of(mark: Marked) -> Span:
     return Span(mark.start, mark.end, mark.label, mark.keys)
 
 
-def _own_keys(span: Span) -> dict[str, object]:
-    return {key: value for key, value in span.extra.items() if key not in PLACE_KEYS}
+def _own_keys(span: Span) -> Keys:
+    return {key: value for key, value in span.extra.items() if key not in _PLACE_KEYS}
 
 
-def _place_keys(document: Document, offset: int) -> dict[str, object]:
-    """`ref`, and `chapter` and `heading` where the edition has them."""
-    assert document.edition
-    keys = {
-        "ref": sys.intern(reference(document, offset)),  # the names of one line share the string
-        "chapter": document.edition.chapter(offset),
-        "heading": document.edition.heading(offset),
-    }
-    return {key: value for key, value in keys.items() if value}
+class _PlaceKeys:
+    """For an offset in an edition's source: `ref`, and `chapter` and `heading` if it has them."""
+
+    def __init__(self, document: Document) -> None:
+        assert document.edition
+        self._document, self._edition = document, document.edition
+        self._changes = changes_of_place(document)
+        self._at = -1
+        self._keys: Keys = {}
+
+    def __call__(self, offset: int) -> Keys:
+        """The names of one line come one after another, and share what was worked out for it."""
+        at = bisect_right(self._changes, offset)
+        if at != self._at:
+            keys = {
+                "ref": sys.intern(reference(self._document, offset)),
+                "chapter": self._edition.chapter(offset),
+                "heading": self._edition.heading(offset),
+            }
+            self._at, self._keys = at, {key: value for key, value in keys.items() if value}
+        return self._keys
 
 
-def _in_source(document: Document, passage: Passage, span: Span) -> Span:
+def _in_source(document: Document, passage: Passage, span: Span, place_keys: _PlaceKeys) -> Span:
     """A span of a passage, with the offsets of the source and the keys in `PLACE_KEYS`."""
     start, end = passage.extent(span.start, span.end)
     word = sys.intern(document.text[start:end])
-    extra: dict[str, object] = {**span.extra, "word": word}
+    extra: Keys = {**span.extra, "word": word}
     name = passage.text[span.start : span.end]
     if name != word:
         extra["name"] = clean_name(name)
         extra["fragments"] = _fragments(passage, span)
-    extra.update(_place_keys(document, start))
+    extra |= place_keys(start)
     extra["layer"] = passage.layer
     return Span(start, end, span.label, extra)
 
@@ -202,36 +233,38 @@ def _fragments(passage: Passage, span: Span) -> list[list[int]]:
     return fragments
 
 
+def _owner(document: Document, mark: Mark, owners: tuple[Passage, Passage] | None) -> Passage:
+    if owners is None or owners[0] is not owners[1]:
+        raise GujiNerError(
+            f"{document.where(mark.start)}: span {mark.start}-{mark.end} must begin and end "
+            "in the running text of one paragraph or note"
+        )
+    return owners[0]
+
+
 def _plain_passages(document: Document, edition: Edition) -> Iterator[Document]:
     def owner(mark: Mark) -> Passage:
         if isinstance(mark, Pause):
             return edition.passage_before(mark.end)
-        owners = edition.passage_between(mark.start, mark.end)
-        if owners is None or owners[0] is not owners[1]:
-            raise GujiNerError(
-                f"{document.where(mark.start)}: span {mark.start}-{mark.end} must begin and end "
-                "in the running text of one paragraph or note"
-            )
-        return owners[0]
+        return _owner(document, mark, edition.passage_between(mark.start, mark.end))
 
     by_passage: dict[int, Marks] = defaultdict(lambda: defaultdict(list))
     for name, marks in document.marks().items():
         for mark in marks:
             if name != "spans" or not is_skipped(mark):
                 by_passage[id(owner(mark))][name].append(mark)
+    place_keys = _PlaceKeys(document)
     for passage in edition.passages:
-        yield _plain(document, passage, by_passage.pop(id(passage), {}))
+        yield _plain(document, passage, by_passage.pop(id(passage), {}), place_keys)
 
 
-def _plain(document: Document, passage: Passage, marks: Marks) -> Document:
+def _plain(document: Document, passage: Passage, marks: Marks, place_keys: _PlaceKeys) -> Document:
     """One passage with what is marked in it, which comes with offsets into the source."""
     spans = tuple(
-        Span(
-            *passage.within(s.start, s.end), s.label, _own_keys(s) | _place_keys(document, s.start)
-        )
+        Span(*passage.within(s.start, s.end), s.label, _own_keys(s) | place_keys(s.start))
         for s in marks.pop("spans", ())
     )
-    extra = {**document.extra, **_place_keys(document, passage.starts[0]), "layer": passage.layer}
+    extra = {**document.extra, **place_keys(passage.starts[0]), "layer": passage.layer}
     if passage.heading_level is not None:
         extra["heading_level"] = passage.heading_level
     first_line = bisect_right(document.line_ends, passage.starts[0])

@@ -7,19 +7,21 @@ from pathlib import Path
 
 from ..documents.derivation import RESOLVED_WITH
 from ..documents.document import Document
-from ..documents.keys import DECIDED, PLACE_KEYS, SEAL
+from ..documents.keys import DECIDED, GROUNDS, PLACE_KEYS, SEAL, seal_of
 from ..documents.passages import passages
 from ..documents.source import suffix
 from ..documents.stored_decisions import UNPLACED
 from ..errors import GujiNerError
+from ..resolution.scope import IS_LINE
 from ..system.outputs import binary_output, check_writable, output_file
+from ..tables.as_written import AS_WRITTEN
 from .catalogue import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
 
 logger = logging.getLogger(__name__)
 
 _IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
-_KEPT_IN_TEI = {RESOLVED_WITH, UNPLACED}
-_NOT_FURTHER_KEYS = {"score", DECIDED, SEAL, *PLACE_KEYS, *_IDS_AND_DATES}
+_OUR_TEXT_KEYS = {"file", IS_LINE, RESOLVED_WITH, UNPLACED, AS_WRITTEN}
+_NOT_FURTHER_KEYS = {"score", DECIDED, SEAL, *GROUNDS, *PLACE_KEYS, *_IDS_AND_DATES}
 _MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP}
 
 
@@ -106,7 +108,7 @@ def _counted(
             for run in document.broken:
                 where = document.where(run.start)
                 logger.warning("%s: an ill-formed run of tags is left out", where)
-        counts[Content.TEXT_KEYS] += bool(document.extra.keys() - _KEPT_IN_TEI)
+        counts[Content.TEXT_KEYS] += bool(document.extra.keys() - _OUR_TEXT_KEYS)
         counts[Content.DECISIONS] += len(document.verdicts)
         if document.edition:
             counts[_MARKUP.get(document.edition.kind, Content.EDITION_MARKS)] += 1
@@ -115,5 +117,7 @@ def _counted(
             counts[Content.SCORES] += span.score is not None
             counts[Content.DECISIONS] += span.is_decided
             counts[Content.IDS_AND_DATES] += not _IDS_AND_DATES.isdisjoint(span.extra)
-            counts[Content.SPAN_KEYS] += not _NOT_FURTHER_KEYS.issuperset(span.extra)
+            counts[Content.SPAN_KEYS] += bool(
+                span.extra.keys() - _NOT_FURTHER_KEYS - seal_of(span.extra).keys()
+            )
         yield document

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from ..characters import visible
 from ..documents.days import Years, years_between
 from ..documents.decisions import ENTITY
 from ..documents.document import Document, origin
@@ -68,6 +69,7 @@ def _mentions_in_scope(
                 start=start,
                 end=end,
                 offset=in_file(span.start, span.end)[0],
+                words=visible(passage.text[span.start : span.end]),
                 decisions=[decision.moved(in_file) for decision in decisions],
                 paragraph=f"{scope_name}:{occurrence.paragraph.start}",
                 position=occurrence.start - occurrence.paragraph.start,

@@ -7,11 +7,11 @@ cell is opaque, so that a search and replace over the whole sheet changes the ro
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from ..characters import visible
+from ..characters import clean_name, visible
 from ..documents.decisions import has_decisions
 from ..documents.document import Document
 from ..documents.keys import SETTABLE_KEYS, checksum
@@ -31,7 +31,7 @@ class WrittenRow(NamedTuple):
     start: int
     """In the running text, as are the offsets of `decisions`."""
     type: str
-    name: str
+    words: str
     values: Mapping[str, str]
     """The cells of `SETTABLE_KEYS` that were not empty."""
     decisions: list[Decision]
@@ -39,14 +39,21 @@ class WrittenRow(NamedTuple):
     watched: str = ""
     """`watch` of each further cell, end to end."""
 
+    @property
+    def name(self) -> str:
+        return clean_name(self.words)
+
     def cell(self) -> str:
         return _encoded([*self[:4], _listed(self.decisions), self.watched])
 
-    def has_changed(self, column: str, cell: str) -> bool:
-        """Whether a cell that is watched now says something else."""
-        now = watch(column, cell) or f"{checksum(column)[:5]}..."
-        earlier = (self.watched[at : at + 8] for at in range(0, len(self.watched), 8))
-        return any(each[:5] == now[:5] and each != now for each in earlier)
+    def changed_columns(self, cells: Mapping[str, str]) -> list[str]:
+        """Those that are watched and now say something else. One that was emptied is no loss."""
+        watched = self.watched
+        then = {watched[at : at + 5]: watched[at : at + 8] for at in range(0, len(watched), 8)}
+        own = ((column, cell, then.get(_mark_of(column))) for column, cell in cells.items() if cell)
+        return [
+            column for column, cell, earlier in own if earlier and watch(column, cell) != earlier
+        ]
 
 
 class WrittenPassage(NamedTuple):
@@ -62,7 +69,12 @@ def watch(column: str, cell: str) -> str:
     is_safe = column in ("year", LENGTH) or not cell.isascii() or not any(map(str.isdigit, cell))
     if not is_safe or len(cell) > _LONGEST_WATCHED:
         return ""
-    return checksum(column)[:5] + checksum(cell)[:3]
+    return _mark_of(column) + checksum(cell)[:3]
+
+
+@cache
+def _mark_of(column: str) -> str:
+    return checksum(column)[:5]
 
 
 def settable_values(keys: Mapping[str, object]) -> dict[str, str]:
@@ -70,8 +82,8 @@ def settable_values(keys: Mapping[str, object]) -> dict[str, str]:
 
 
 def read_row(cell: str, where: str) -> WrittenRow:
-    start, label, name, values, decisions, watched = _decoded(cell, where)
-    return WrittenRow(start, label, name, values, _decisions(decisions), watched)
+    start, label, words, values, decisions, watched = _decoded(cell, where)
+    return WrittenRow(start, label, words, values, _decisions(decisions), watched)
 
 
 def passage_keys(passage: Document) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def mention_row(mention: Mention) -> Row:
     checks += watch(LENGTH, str(mention.end - mention.start))
     checks += watch("year", "") * (mention.year is None)
     values, decisions = settable_values(mention.keys), list(mention.decisions)
-    written = WrittenRow(mention.offset, mention.type, mention.name, values, decisions, checks)
+    written = WrittenRow(mention.offset, mention.type, mention.words, values, decisions, checks)
     whole[AS_WRITTEN] = written.cell()
     return whole
 

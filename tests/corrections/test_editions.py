@@ -122,6 +122,7 @@ NESTED = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body><p>\
     ("entities", "rejected", "changed"),
     [
         ([("思大", "NR")], ["思大師"], {"思大師": None, "思大": "A2"}),
+        ([("大師", "NR")], ["思大師"], {"思大師": None, "大師": "A2"}),
         ([], ["台州國清寺"], {"台州國清寺": None}),
         (
             [("台州", "NS"), ("國清寺", "NS")],

@@ -244,3 +244,12 @@ def test_a_corrected_file_hands_on_its_decisions_and_not_its_predictions(tagged,
     )
     result = guji_ner.correct(guji_ner.read(other), tmp_path / "corrected.xml")
     assert shown(result) == "黃州/NS! 見/NR"
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "xml"])
+def test_reading_marks_within_a_name_disturb_no_row(tmp_path, suffix):
+    tagged = guji_ner.read(predicted("[蘇\u200b軾]謫㆓黃㆑[州]㆒。", tmp_path / f"a.{suffix}"))
+    assert "!" not in shown(tagged)
+    person, place = rows_of(tagged, tmp_path)
+    table = saved([person | {"type": "NO"}, place | {"name": "黃州"}], tmp_path / "a.csv")
+    assert shown(guji_ner.correct(tagged, table)) == "蘇\u200b軾/NO! 黃㆑州/NR!"

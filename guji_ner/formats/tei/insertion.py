@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from ...characters import visible
+from ...characters import wording
 from ...documents.decisions import SEEN
 from ...documents.document import Document
 from ...documents.edition import Marked, Passage
@@ -102,12 +102,11 @@ class _Editor:
             if mark.label or not gone(mark):
                 continue
             own = Span(mark.start, mark.end, mark.nested_label or "")
+            is_within_one = any(_is_part_of(mark, span) for span in entities(mark))
             if own in spans and own not in reused and not keys.get(own):
                 reused.add(own)
-            elif mark.nested_label or entities(mark):
-                around = (span for span in entities(mark) if span != own)
-                if not any(_holds(span, mark) for span in around):
-                    yield mark.element
+            elif (mark.nested_label or entities(mark)) and not is_within_one:
+                yield mark.element
 
     def _require_one_element(self, passage: Passage, plain: Document, mark: Marked) -> None:
         start, end = passage.extent(mark.start, mark.end)
@@ -140,7 +139,7 @@ class _Editor:
             if earlier and span.score is None:
                 replaced.remove(earlier)  # an xml:id must stay unique
                 further = "".join(each[0] for each in _HANDED_ON.finditer(self._start_tag(earlier)))
-            length = len(visible(plain.text[span.start : span.end]))
+            length = len(wording(plain.text[span.start : span.end]))
             start_tag, end_tag = tags_of(span, length, self._prefix, further)
             yield Edit(extent[0], extent[0], True, start_tag)
             yield Edit(extent[1], extent[1], False, sys.intern(end_tag))
@@ -195,8 +194,8 @@ def _leave_out(plain: Document, span: Span) -> None:
     logger.warning("%s, and is left out", problem)
 
 
-def _holds(span: Span, mark: Marked) -> bool:
-    return span.start <= mark.start and mark.end <= span.end
+def _is_part_of(mark: Marked, span: Span) -> bool:
+    return span.start <= mark.start and mark.end <= span.end and extent_of(mark) != extent_of(span)
 
 
 def _without_derived(tag: str, mark: Marked) -> str:

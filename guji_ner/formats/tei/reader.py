@@ -5,7 +5,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-from ...characters import visible
+from ...characters import visible, wording
 from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
 from ...documents.passages import edition_document
@@ -245,12 +245,12 @@ class _Reader(OffsetParser):
             self._name_goes_on = self._is_next(attributes.get("next"), end)
 
     def _length(self, name: _Open) -> int:
-        """In visible characters, counted from the end, since a long passage is in many pieces."""
+        """That of its wording, counted from the end, since a long passage is in many pieces."""
         remaining, length = len(name.passage.starts) - max(name.first, 0), 0
         for piece in reversed(name.passage.pieces):
             if remaining <= 0:
                 break
-            length += len(visible(piece[-remaining:]))
+            length += len(wording(piece[-remaining:]))
             remaining -= len(piece)
         return length
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from ...characters import visible
+from ...characters import wording
 from ...documents.decisions import has_decisions
 from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Edition
@@ -89,7 +89,7 @@ def _new(document: Document) -> str:
 
 
 def _length(span: Span, text: str) -> int:
-    return len(visible(span.extra.get("name") or text[span.start : span.end]))
+    return len(wording(span.extra.get("name") or text[span.start : span.end]))
 
 
 def _divisions(edition: Edition, end: int) -> Iterator[Wrap]:
