@@ -65,13 +65,13 @@ def run_command(arguments: list[str]) -> int:
     """In a process of its own: a command of guji-ner whose tagger remembers what it has found."""
     if arguments[0] == "tag":
         from guji_ner.emissions import Progress
-        from guji_ner.tagging import TaggedText, Tagger
+        from guji_ner.tagging import FoundInText, Tagger
 
         tag = Tagger.tag
 
         def tag_once(
             tagger: Tagger, texts: Iterable[str], progress: Progress
-        ) -> Iterator[TaggedText]:
+        ) -> Iterator[FoundInText]:
             listed = list(texts)
             distinct = list(dict.fromkeys(listed))
             found = dict(zip(distinct, map(pickle.dumps, tag(tagger, distinct)), strict=True))

@@ -4,7 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import check, correct, load, read, resolve, score, show, tag, tag_files, write
+    from .api import (
+        check,
+        correct,
+        load,
+        punctuate,
+        read,
+        resolve,
+        score,
+        show,
+        tag,
+        tag_files,
+        write,
+    )
     from .configuration import RobertaForBMESTaggingConfig
     from .documents.document import Document
     from .documents.marks import Span
@@ -26,6 +38,7 @@ __all__ = [
     "check",
     "correct",
     "load",
+    "punctuate",
     "read",
     "resolve",
     "score",

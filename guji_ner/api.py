@@ -12,11 +12,13 @@ from .documents.document import Document
 from .documents.hand_edits import with_hand_edits
 from .documents.marks import Span
 from .documents.passages import passages, warn_of_own_markup
+from .documents.punctuation import text_with_pauses
 from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
 from .formats.folders import find_files
 from .jobs.job import Job
+from .jobs.punctuating import require_pauses
 from .jobs.tag_step import TagStep, run_tagging
 from .lists.authority import AuthorityList
 from .lists.report import reporting_on_lists
@@ -64,7 +66,7 @@ def tag(
 
     A pipeline tags with the arguments that it was made with.
     """
-    from .jobs.finding import EarlyPipeline, tag_documents
+    from .jobs.finding import tag_documents
 
     if isinstance(documents, Mapping) or hasattr(documents, "columns"):  # it would give its keys
         raise TypeError(
@@ -73,9 +75,22 @@ def tag(
         )
     given = [documents] if isinstance(documents, str) else documents
     listed = [_as_document(each) for each in given]
-    ner = _as_pipeline(model)
-    tagger = ner.tagger() if hasattr(ner, "tagger") else EarlyPipeline(ner)
+    tagger = _as_pipeline(model).tagger()
     return Documents(Resolver().again(tag_documents(with_hand_edits(listed), tagger)))
+
+
+def punctuate(
+    texts: str | Iterable[str | Document], model: "StrPath | BMESTaggingPipeline | None" = None
+) -> str | list[str]:
+    """A text with the model's marks put in, or a list of such for several texts or documents.
+
+    An edition gives its running text, with a line for each paragraph and note. Text that has
+    punctuation of its own comes back as it is. `model` is as for `tag`.
+    """
+    ner = _as_pipeline(model)
+    require_pauses(ner.tagger())
+    written = ["\n".join(map(text_with_pauses, passages([each]))) for each in tag(texts, ner)]
+    return written[0] if isinstance(texts, str) else written
 
 
 @reporting_on_lists()
@@ -236,9 +251,10 @@ def _as_pipeline(model: "StrPath | BMESTaggingPipeline | None") -> "BMESTaggingP
         return _bundled_pipeline()
     if isinstance(model, str | os.PathLike):
         return load(model)
-    # By name, because the code in a model's folder has a class of its own.
-    if not any(cls.__name__ == "BMESTaggingPipeline" for cls in type(model).__mro__):
-        raise TypeError(f"expected a model's name or its pipeline, not {type(model).__name__}")
+    if not hasattr(model, "tagger"):  # the code in a model's folder has a class of its own
+        raise TypeError(
+            f"expected a model's name, or a pipeline as guji_ner.load gives it, not {type(model)}"
+        )
     return model
 
 

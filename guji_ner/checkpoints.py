@@ -3,6 +3,7 @@
 transformers fills in missing weights at random and only warns. Here that is an error.
 """
 
+import logging
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
@@ -20,6 +21,8 @@ from .onnx_encoder import GRAPH, ExportedEncoder
 
 if TYPE_CHECKING:
     from typing import Self  # a saved model's code also runs under Python 3.10, which lacks it
+
+logger = logging.getLogger(__name__)
 
 StrPath = str | os.PathLike[str]
 
@@ -110,9 +113,10 @@ class BMESPreTrainedModel(PreTrainedModel):
             for name in ("folded_ids", "lexicon", "companion"):
                 settings[name] = getattr(tagger.config, name)
             encoder_config = encoder_config.encoder_config
-            # The head for pauses reads the last layer, so it is lost with that.
             if encoder_layers in (None, encoder_config.num_hidden_layers):
                 settings.setdefault("pause_marks", tagger.config.pause_marks)
+            elif tagger.config.pause_marks:
+                logger.warning("the model will find no pauses: their head read a layer that is cut")
         if dropout is not None:
             settings["classifier_dropout"] = dropout
         config = cls.config_class(encoder_config, entity_types, **settings)
@@ -134,7 +138,7 @@ class BMESPreTrainedModel(PreTrainedModel):
         self.encoder.load_state_dict({key: theirs[key] for key in own})
         self.folding = tagger.folding
         self.lexicon = tagger.lexicon
-        if self.config.pause_marks:
+        if self.config.pause_marks == tagger.config.pause_marks:
             self.pause_classifier = tagger.pause_classifier
         own_ids, their_ids = self.config.tag_ids, tagger.config.tag_ids
 

@@ -3,16 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .characters import CharacterIds, clean_name
+from .tagging_model import TaggingModel
 from .tags import OUTSIDE, write_tags
-
-if TYPE_CHECKING:
-    from .modeling import RobertaForBMESTagging
 
 # Added for each character of a favoured name: the longer it is, the less it matches by chance.
 FAVOUR = math.log(4)
@@ -47,7 +44,7 @@ def tags_of_types(tags: Sequence[str], types: Collection[str]) -> NDArray[np.boo
 class _FoldedSpelling(dict[int, int]):
     """A table for `str.translate`: characters that the model reads alike become the same one."""
 
-    def __init__(self, model: "RobertaForBMESTagging", ids: CharacterIds) -> None:
+    def __init__(self, model: TaggingModel, ids: CharacterIds) -> None:
         super().__init__()
         self._folding = model.folding
         self._ids = ids
@@ -66,9 +63,7 @@ class _FoldedSpelling(dict[int, int]):
 class NameList:
     """Names, each with the types that it is listed for. A name given no type has them all."""
 
-    def __init__(
-        self, names: Names, argument: str, model: "RobertaForBMESTagging", ids: CharacterIds
-    ) -> None:
+    def __init__(self, names: Names, argument: str, model: TaggingModel, ids: CharacterIds) -> None:
         if isinstance(names, str | bytes) or not isinstance(names, Iterable):
             raise TypeError(f"{argument} must be a list of names, or a dict from name to type")
         self.names: list[str] = []
@@ -117,7 +112,7 @@ class Constraints:
 
     def __init__(
         self,
-        model: "RobertaForBMESTagging",
+        model: TaggingModel,
         ids: CharacterIds,
         entity_types: Iterable[str] | None = None,
         names: Names | NameList | None = None,

@@ -8,7 +8,7 @@ that position, fixed to O, and so can be decoded side by side and then forgotten
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import inf
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,11 +20,9 @@ from .batching import POOL_SIZE, in_batches, padded
 from .constraints import NameList, tags_of_types
 from .crf import Lattice
 from .crf_spans import SpanProbability, likely_spans, path_log_probabilities
-from .emissions import Stretch
+from .emissions import ScoredStretch
+from .tagging_model import TaggingModel
 from .tags import IGNORED, read_runs
-
-if TYPE_CHECKING:
-    from .modeling import RobertaForBMESTagging
 
 _DIVIDE_FROM = 512  # positions of one sentence
 _SEARCHED = 64  # the last positions, among which a place to divide is sought
@@ -61,15 +59,15 @@ class DecodedPath:
 class Decoder:
     """Finds the paths through stretches, under the model's transitions."""
 
-    model: "RobertaForBMESTagging"
+    model: TaggingModel
     decoding: str
     temperature: float
     forbidden: NameList
     alternatives: bool
 
-    def stitch(self, windows: Iterable[Stretch]) -> Iterator[Stretch]:
+    def stitch(self, windows: Iterable[ScoredStretch]) -> Iterator[ScoredStretch]:
         """Join the windows of each sentence, and divide a long one where no name can be cut."""
-        held: list[Stretch] = []
+        held: list[ScoredStretch] = []
         length = 0
         for window in windows:
             held.append(window)
@@ -86,15 +84,15 @@ class Decoder:
                     yield finished
                     held, length = [rest], len(rest.characters)
 
-    def paths(self, stretches: Iterable[Stretch]) -> Iterator[DecodedPath]:
+    def paths(self, stretches: Iterable[ScoredStretch]) -> Iterator[DecodedPath]:
         """One for each stitched stretch. A position that two share belongs to the first."""
         return _in_batches(self._paths, stretches)
 
-    def marginals(self, stretches: Iterable[Stretch]) -> Iterator[Tensor]:
+    def marginals(self, stretches: Iterable[ScoredStretch]) -> Iterator[Tensor]:
         """For the same positions, the probability (T, K) of each tag among legal paths."""
         return _in_batches(self._marginals, stretches)
 
-    def _paths(self, batch: list[Stretch]) -> list[DecodedPath]:
+    def _paths(self, batch: list[ScoredStretch]) -> list[DecodedPath]:
         emissions, mask = _padded(batch)
         for row, stretch in enumerate(batch):  # O is tag 0
             if stretch.restarts:
@@ -117,12 +115,12 @@ class Decoder:
             paths.append(DecodedPath(tags[row][own], *scores, spans, stretch.marks[own]))
         return paths
 
-    def _marginals(self, batch: list[Stretch]) -> list[Tensor]:
+    def _marginals(self, batch: list[ScoredStretch]) -> list[Tensor]:
         marginals = self._lattice(*_padded(batch)).legal().marginals().cpu()
         return [marginals[row, _own_positions(stretch)] for row, stretch in enumerate(batch)]
 
     def _best_permitted(
-        self, batch: list[Stretch], lattice: Lattice
+        self, batch: list[ScoredStretch], lattice: Lattice
     ) -> tuple[Lattice, Tensor, list[list[str]]]:
         """The lattice without forbidden names, and its path as tag ids and as tags.
 
@@ -163,33 +161,33 @@ class Decoder:
 
 
 def _in_batches(
-    run: Callable[[list[Stretch]], list[Result]], stretches: Iterable[Stretch]
+    run: Callable[[list[ScoredStretch]], list[Result]], stretches: Iterable[ScoredStretch]
 ) -> Iterator[Result]:
     return in_batches(run, stretches, lambda stretch: len(stretch.characters), POOL_SIZE // 4)
 
 
-def _padded(batch: list[Stretch]) -> tuple[Tensor, Tensor]:
+def _padded(batch: list[ScoredStretch]) -> tuple[Tensor, Tensor]:
     return padded([stretch.emissions for stretch in batch], 0, batch[0].emissions.device)
 
 
-def _own_positions(stretch: Stretch) -> slice:
+def _own_positions(stretch: ScoredStretch) -> slice:
     return slice(1 if stretch.restarts else 0, len(stretch.characters))
 
 
-def _joined(parts: list[Stretch]) -> Stretch:
+def _joined(parts: list[ScoredStretch]) -> ScoredStretch:
     if len(parts) == 1:
         return parts[0]
     characters = "".join(part.characters for part in parts)
     emissions = torch.cat([part.emissions for part in parts])
     marks = "".join(part.marks for part in parts)
-    return Stretch(characters, emissions, parts[-1].goes_on, parts[0].restarts, marks)
+    return ScoredStretch(characters, emissions, parts[-1].goes_on, parts[0].restarts, marks)
 
 
-def _divided(stretch: Stretch, shared: int) -> tuple[Stretch, Stretch]:
+def _divided(stretch: ScoredStretch, shared: int) -> tuple[ScoredStretch, ScoredStretch]:
     """Two stretches that both hold the position `shared`."""
 
-    def part(own: slice, restarts: bool) -> Stretch:
+    def part(own: slice, restarts: bool) -> ScoredStretch:
         characters, emissions = stretch.characters[own], stretch.emissions[own]
-        return Stretch(characters, emissions, True, restarts, stretch.marks[own])
+        return ScoredStretch(characters, emissions, True, restarts, stretch.marks[own])
 
     return part(slice(shared + 1), stretch.restarts), part(slice(shared, None), True)

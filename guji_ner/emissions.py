@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,10 +19,8 @@ from .characters import CharacterIds
 from .constraints import Biases, Constraints
 from .packed_rows import ROW_WIDTH, pack
 from .pauses import likeliest_marks
+from .tagging_model import Emitted, TaggingModel
 from .windows import OVERLAP, joined, sentences, windows
-
-if TYPE_CHECKING:
-    from .modeling import RobertaForBMESTagging
 
 # Padded positions in one call of the encoder.
 _CPU_BATCH = 1_024
@@ -32,14 +30,7 @@ Progress = Callable[[int], object]
 """Is told how many more positions are done."""
 
 
-class Emitted(NamedTuple):
-    """What one pass of a model gives for rows of text."""
-
-    emissions: Tensor  # (B, T, K)
-    pause_logits: Tensor | None  # (B, T, 1 + marks), if the model has that head
-
-
-class Stretch(NamedTuple):
+class ScoredStretch(NamedTuple):
     """Consecutive positions of one sentence, with their emissions (T, K)."""
 
     characters: str
@@ -70,7 +61,7 @@ class EmissionScorer:
 
     def __init__(
         self,
-        model: "RobertaForBMESTagging",
+        model: TaggingModel,
         ids: CharacterIds,
         constraints: Constraints,
         stride: int | None,
@@ -93,7 +84,9 @@ class EmissionScorer:
         shares_rows = batch_size is None and not config.use_bilstm
         self.row_width = min(ROW_WIDTH, config.max_window) if shares_rows else 1
 
-    def score(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[Stretch]:
+    def score(
+        self, texts: Iterable[str], progress: Progress | None = None
+    ) -> Iterator[ScoredStretch]:
         """A stretch for each window of the `visible` texts. Together they tile the texts."""
         budget = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
         score_batch = partial(self._score_batch, progress=progress)
@@ -101,7 +94,7 @@ class EmissionScorer:
             packing = pack([len(window) for window in pool], self.row_width)
             rows = [[pool[index] for index in indices] for indices in packing]
             scored = in_batches(score_batch, rows, _row_length, budget, self.batch_size)
-            stretches: dict[int, Stretch] = {}
+            stretches: dict[int, ScoredStretch] = {}
             for indices, row in zip(packing, scored, strict=True):
                 stretches.update(zip(indices, row, strict=True))
             for index in range(len(pool)):
@@ -125,7 +118,9 @@ class EmissionScorer:
                 )
 
     @torch.no_grad()
-    def _score_batch(self, batch: list[_Row], progress: Progress | None) -> list[list[Stretch]]:
+    def _score_batch(
+        self, batch: list[_Row], progress: Progress | None
+    ) -> list[list[ScoredStretch]]:
         emissions, pause_logits = self._run_model(batch)
         emissions = emissions + torch.from_numpy(self.constraints.type_bias).to(emissions.device)
         marks = [""] * len(batch)
@@ -151,7 +146,7 @@ class EmissionScorer:
 
         was_training = self.model.training  # as when a Trainer evaluates
         if was_training:
-            self.model.eval()
+            self.model.train(False)
         try:
             emissions, pause_logits = self.model.emit(
                 torch.from_numpy(input_ids).to(self.device),
@@ -165,7 +160,7 @@ class EmissionScorer:
             raise FloatingPointError("the model's scores are not finite: its training diverged")
         return Emitted(emissions.float(), pause_logits)
 
-    def _unpack(self, row: _Row, emissions: Tensor, marks: str) -> Iterator[Stretch]:
+    def _unpack(self, row: _Row, emissions: Tensor, marks: str) -> Iterator[ScoredStretch]:
         first = 1  # after [CLS]
         for window in row:
             in_row = slice(first + window.kept.start, first + window.kept.stop)
@@ -176,7 +171,9 @@ class EmissionScorer:
                 # Decoding divides all scores by the temperature, which must not weaken a list.
                 biases *= self.model.config.score_temperature
                 kept = kept + torch.from_numpy(biases).to(kept.device)
-            yield Stretch(window.characters[window.kept], kept, window.goes_on, marks=marks[in_row])
+            yield ScoredStretch(
+                window.characters[window.kept], kept, window.goes_on, marks=marks[in_row]
+            )
             first += len(window)
 
 

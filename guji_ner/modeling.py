@@ -19,11 +19,11 @@ from .checkpoints import BMESPreTrainedModel
 from .companion import Companion
 from .configuration import RobertaForBMESTaggingConfig, check_decoding
 from .crf import CRF, Lattice, Transitions
-from .emissions import Emitted
 from .lexicon import Lexicon
 from .onnx_encoder import ExportedEncoder
 from .packed_rows import encode_packed
 from .pipelines import BMESTaggingPipeline
+from .tagging_model import Emitted
 from .tags import IGNORED
 
 # isort: split
@@ -35,6 +35,7 @@ from .crf_algorithms import viterbi  # noqa: F401
 from .crf_spans import likely_spans  # noqa: F401
 from .crf_speedups import EdgeList  # noqa: F401
 from .decoding import Decoder  # noqa: F401
+from .emissions import EmissionScorer  # noqa: F401
 from .pauses import NO_PAUSE  # noqa: F401
 from .pipeline_registration import TASK  # noqa: F401
 from .tagging import Tagger  # noqa: F401

@@ -1,7 +1,7 @@
 """The token-classification pipeline for BMES models: transformers' conventions around `Tagger`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from torch.utils.data import Dataset
 from transformers import Pipeline, PreTrainedTokenizerBase, PreTrainedTokenizerFast
@@ -10,9 +10,7 @@ from .characters import CharacterIds
 from .configuration import check_decoding
 from .constraints import NameList, Names, chosen_types
 from .tagging import Entity, Tagger, check_threshold
-
-if TYPE_CHECKING:
-    from .modeling import RobertaForBMESTagging
+from .tagging_model import TaggingModel
 
 _STRATEGIES = ("none", "simple", "first", "average", "max")
 
@@ -39,7 +37,7 @@ class BMESTaggingPipeline(Pipeline):
         alternatives: Give each entity a list of the other readings that score 0.05 or more.
     """
 
-    model: "RobertaForBMESTagging"
+    model: Any  # a RobertaForBMESTagging, whose file imports this one
     tokenizer: PreTrainedTokenizerFast  # type: ignore[assignment]
 
     # The base class sets these to None without declaring a type.
@@ -51,7 +49,7 @@ class BMESTaggingPipeline(Pipeline):
 
     def __init__(
         self,
-        model: "RobertaForBMESTagging",
+        model: TaggingModel,
         tokenizer: PreTrainedTokenizerBase | None = None,
         **kwargs: Any,
     ) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -16,18 +16,16 @@ from .batching import pools
 from .characters import CharacterIds, each_of_wording, without_edge_marks, wording
 from .constraints import Constraints, NameList, Names
 from .decoding import DecodedPath, Decoder
-from .emissions import EmissionScorer, Progress, Stretch
+from .emissions import EmissionScorer, Progress, ScoredStretch
 from .pauses import NO_PAUSE, placed_in, unpunctuated_parts
+from .tagging_model import TaggingModel
 from .tags import OUTSIDE, TagRun, read_runs
-
-if TYPE_CHECKING:
-    from .modeling import RobertaForBMESTagging
 
 Entity = dict[str, Any]
 """A result as transformers' pipelines give it: entity_group, word, start, end and score."""
 
 
-class TaggedText(NamedTuple):
+class FoundInText(NamedTuple):
     """What was found in one text. Offsets count its code points.
 
     The installed package also gets this from the code that is saved in a model's folder, which may
@@ -74,7 +72,7 @@ class Tagger:
 
     def __init__(
         self,
-        model: "RobertaForBMESTagging",
+        model: TaggingModel,
         ids: CharacterIds,
         *,
         device: torch.device | None = None,
@@ -103,7 +101,7 @@ class Tagger:
         self.ignored = frozenset(ignore_labels)
         self.threshold = check_threshold(threshold)
 
-    def tag(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[TaggedText]:
+    def tag(self, texts: Iterable[str], progress: Progress | None = None) -> Iterator[FoundInText]:
         """The entities of each text, the runs of tags that form none, and the pauses."""
         for text, paths in self._paths_by_text(texts, progress):
             unpunctuated = list(unpunctuated_parts(text)) if self.finds_pauses else []
@@ -125,7 +123,7 @@ class Tagger:
                         entities.append(entity)
             entities.sort(key=itemgetter("start"))
             found = placed_in(text, pauses, unpunctuated) if self.finds_pauses else None
-            yield TaggedText(self._above_threshold(entities), broken, found)
+            yield FoundInText(self._above_threshold(entities), broken, found)
 
     def tag_characters(self, texts: Iterable[str]) -> Iterator[list[Entity]]:
         """The tag of each character of each text. `index` counts positions from [CLS]."""
@@ -140,7 +138,7 @@ class Tagger:
 
     def stretches(
         self, texts: Iterable[str], progress: Progress | None = None
-    ) -> Iterator[Stretch]:
+    ) -> Iterator[ScoredStretch]:
         """The emissions of `visible` texts, ready for the decoder."""
         return self.decoder.stitch(self.scorer.score(texts, progress))
 

@@ -47,7 +47,7 @@ def test_tag_keeps_broken_runs(rigged):
     assert document.broken == ((0, 4, "NR", {0: "M-NR", 2: "M-NR", 3: "E-NR"}),)
 
 
-@pytest.mark.parametrize("version", ["1", "2", "3", "3-companion", "current"])
+@pytest.mark.parametrize("version", ["3", "3-companion", "current"])
 def test_tag_takes_a_pipeline_that_runs_a_folders_own_code(trained, version):
     folder = trained if version == "current" else ROOT / "tests" / "formats" / version
     own = get_class_from_dynamic_module("modeling.RobertaForBMESTagging", folder)
@@ -58,6 +58,16 @@ def test_tag_takes_a_pipeline_that_runs_a_folders_own_code(trained, version):
     assert [span.extra["word"] for span in guji_ner.tag(SU_SHI, ner)[0].spans] == ["蘇軾", "黃州"]
 
 
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_an_early_folders_own_code_still_runs_and_tag_points_to_load(version):
+    folder = ROOT / "tests" / "formats" / version
+    model = get_class_from_dynamic_module("modeling.RobertaForBMESTagging", folder)
+    ner = model.bmes_pipeline(model.from_pretrained(folder), guji_ner.load(folder).tokenizer)
+    assert [entity["word"] for entity in ner(SU_SHI)] == ["元豐三年", "蘇軾", "黃州"]
+    with pytest.raises(TypeError, match=r"guji_ner\.load"):
+        guji_ner.tag(SU_SHI, ner)
+
+
 def test_tag_refuses_a_table_rather_than_tag_its_headings(ner):
     table = {"text": [SU_SHI]}
     for given in table, DataFrame(table):
@@ -66,7 +76,7 @@ def test_tag_refuses_a_table_rather_than_tag_its_headings(ner):
 
 
 def test_tag_refuses_what_is_no_pipeline(ner):
-    with pytest.raises(TypeError, match="not RobertaForBMESTagging"):
+    with pytest.raises(TypeError, match=r"not .*RobertaForBMESTagging"):
         guji_ner.tag(SU_SHI, ner.model)
 
 

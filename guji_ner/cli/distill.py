@@ -49,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from ..distillation.distilling import distill
-    from ..distillation.plan import read_corpora_for_student
+    from ..distillation.lessons import read_corpora_for_student
     from ..distillation.student import StudentSize
     from ..hub.card import student_beside_teacher
     from ..training.folder import RunFolder

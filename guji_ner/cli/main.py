@@ -14,7 +14,9 @@ from ..errors import GujiNerError
 from ..lists.report import reporting_on_lists
 from ..system.processes import is_first
 
-COMMANDS = "train tag resolve correct find score convert check study distill export push".split()
+COMMANDS = (
+    "train tag punctuate resolve correct find score convert check study distill export push"
+).split()
 """Each is the module of that name."""
 
 logger = logging.getLogger("guji_ner")

@@ -36,7 +36,8 @@ _NAME_LISTS = {
 }
 
 
-def configure(parser: ArgumentParser) -> None:
+def add_sources(parser: ArgumentParser) -> None:
+    """The text and the model, which `punctuate` takes in the same way."""
     parser.add_argument(
         "inputs",
         nargs="*",
@@ -44,15 +45,19 @@ def configure(parser: ArgumentParser) -> None:
         metavar="FILE|FOLDER",
         help="- for standard input, line by line",
     )
-    parser.add_argument("--text", help="tag this instead of files")
+    parser.add_argument("--text", help="read this instead of files")
     parser.add_argument(
         "--model",
         default=str(bundled.FOLDER),
         help="a trained folder, or its name on the Hub (default: the bundled model)",
     )
+    parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_sources(parser)
     add_job_flags(parser, (name for name in formats.WRITABLE if name != "text"))
     parser.add_argument("--decoding", choices=DECODINGS, help="default: the model's own")
-    parser.add_argument("--device", help="such as cpu or cuda:0 (default: a GPU if there is one)")
     group = parser.add_argument_group("what to find (a list has one name a line, and maybe types)")
     for name, purpose in _NAME_LISTS.items():
         group.add_argument(
@@ -73,17 +78,24 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    _check(options)
+    check_sources(options)
+    for flag in "authority", "years", "scope", "afresh":
+        if getattr(options, flag) and not options.resolve:
+            raise GujiNerError(f"--{flag} needs --resolve")
     tag = _tag_step(options)
     later_steps: list[Step] = [partial(map, tag.types.changed)]
     later_steps.append(make_resolver(options) if options.resolve else Resolver().again)
-    if options.inputs not in ([], [_STANDARD_INPUT]):
+    if reads_files(options):
         run_tagging(make_job(options, for_tagging=True), tag, *later_steps)
     elif tag.processes.rank == 0:
-        _tag_texts(options, [tag, *later_steps])
+        run_on_texts(options, [tag, *later_steps])
 
 
-def _tag_texts(options: Namespace, steps: list[Step]) -> None:
+def reads_files(options: Namespace) -> bool:
+    return options.inputs not in ([], [_STANDARD_INPUT])
+
+
+def run_on_texts(options: Namespace, steps: list[Step]) -> None:
     """--text, or the lines of standard input."""
     check_output(options)
     form = output_format(options)
@@ -108,15 +120,12 @@ def _lines(encoding: str | None) -> Iterator[Document]:
         raise GujiNerError(f"standard input: {error}; name its encoding with --encoding") from None
 
 
-def _check(options: Namespace) -> None:
+def check_sources(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
         raise GujiNerError("give either files and folders or --text; - stands for standard input")
     is_plain_text = options.source_format in (None, "text")
     if _STANDARD_INPUT in options.inputs and (len(options.inputs) > 1 or not is_plain_text):
         raise GujiNerError("standard input is read alone, and only as plain text")
-    for flag in "authority", "years", "scope", "afresh":
-        if getattr(options, flag) and not options.resolve:
-            raise GujiNerError(f"--{flag} needs --resolve")
     # Python hands over the bytes that it could not decode as lone surrogates.
     if any("\ud800" <= character <= "\udfff" for character in options.text or ""):
         raise GujiNerError("--text is not UTF-8; check the terminal's encoding")

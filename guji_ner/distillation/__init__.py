@@ -1,5 +1,5 @@
 """A small student, taught by a trained tagger.
 
-run.py has `distill`. The teacher (teacher.py) gives each character of raw text a probability for
-each tag, and a new student (student.py) learns those (soft_labels.py).
+distilling.py has `distill`, and lessons.py prepares the text. The teacher (teacher.py) gives each
+character a probability for each tag, and a new student (student.py) learns those (soft_labels.py).
 """

@@ -1,5 +1,6 @@
 """One distillation, from a teacher and raw text to a folder that is ready for the Hub."""
 
+import logging
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -19,10 +20,12 @@ from ..system.processes import require_one
 from ..training.folder import RunFolder
 from ..training.starting_model import starting_model
 from ..training.training_run import TrainingRun, describe_data
-from .plan import Corpora, make_plan
+from .lessons import Corpora, plan_distillation
 from .soft_labels import SoftLabelExamples, StudentTrainer
 from .student import StudentSize, new_student
 from .teacher import Teacher
+
+logger = logging.getLogger(__name__)
 
 
 def distill(
@@ -42,7 +45,7 @@ def distill(
     require_one("distillation")
     teacher = Teacher(load_pipeline(name, "cpu" if overrides.get("use_cpu") else None))
     backbone = student if isinstance(student, str) else None
-    plan, for_teacher = make_plan(name, teacher, backbone, corpora, type_map, overrides)
+    plan, for_teacher = plan_distillation(name, teacher, backbone, corpora, type_map, overrides)
     if isinstance(student, str):
         run = TrainingRun(plan, folder, teacher=teacher.fingerprint)
         model, tokenizer, terms = starting_model(plan)
@@ -51,6 +54,8 @@ def distill(
         run = TrainingRun(plan, folder, **asdict(student), teacher=teacher.fingerprint)
         model, tokenizer = new_student(teacher, student, plan.settings, running_text(plan.windows))
         terms = ""
+    if teacher.model.config.pause_marks and not model.config.pause_marks:
+        logger.warning("a student learns only the teacher's entities, so it will find no pauses")
     ids = CharacterIds(tokenizer)
     data = describe_data(plan, ids)
 

@@ -45,6 +45,7 @@ class TrainingRecord:
     versions: dict[str, str]
     teacher: dict[str, Any] | None = None  # of a student: its layers, width, scores and any name
     adaptation: Adaptation | None = None
+    pause_f1: dict[str, float] | None = None  # "before" and "after" training, if it had that head
 
 
 def build_card(

@@ -1,35 +1,22 @@
 """The step `tag`: documents with a model's entities in place of all but a person's corrections."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from tqdm import tqdm
-from transformers import Pipeline
 
 from ..characters import wording
 from ..documents.document import Document
 from ..documents.marks import BrokenRun, Pause, Span
 from ..documents.passages import count_passages, passage_texts, passages
 from ..documents.retagging import retagged
-from ..emissions import Progress
-from ..tagging import Entity, TaggedText, Tagger
+from ..tagging import Entity, FoundInText, Tagger
 from ..tags import OUTSIDE
 
 
-@dataclass(frozen=True)
-class EarlyPipeline:
-    """A pipeline run by the code saved with an early model, which has no `tagger` to ask for."""
-
-    pipeline: Pipeline
-
-    def tag(self, texts: Iterable[str], progress: Progress) -> Iterator[TaggedText]:
-        for entities in self.pipeline(iter(texts), aggregation_strategy="simple"):
-            yield TaggedText(entities, broken=[])
-
-
 def tag_documents(
-    documents: Sequence[Document], tagger: Tagger | EarlyPipeline, show_progress: bool = True
+    documents: Sequence[Document], tagger: Tagger, show_progress: bool = True
 ) -> Iterator[Document]:
     """An edition is tagged passage by passage, and gets the entities back in its own offsets."""
     characters = sum(len(wording(text)) for text in passage_texts(documents))
@@ -46,8 +33,8 @@ def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
     return tqdm(total=characters, desc=doing, unit="char", delay=2, leave=False, disable=not shown)
 
 
-def _with_found(passage: Document, found: TaggedText) -> Document:
-    found = TaggedText(*found)  # the code in an older model's folder gives fewer fields
+def _with_found(passage: Document, found: FoundInText) -> Document:
+    found = FoundInText(*found)  # the code in an older model's folder gives fewer fields
     pauses = passage.pauses if found.pauses is None else tuple(map(Pause._make, found.pauses))
     spans = (_span(entity) for entity in found.entities if entity["entity_group"] != OUTSIDE)
     broken = (BrokenRun(*run) for run in found.broken)

@@ -7,8 +7,8 @@ from ..system.outputs import output_file
 from .grids import Grid
 from .outcome import outcomes
 from .plot import save_plot
-from .report import markdown
 from .results import read_rows, results_path
+from .write_up import markdown
 
 
 def check_report_is_ours(grid: Grid, folder: Path) -> None:

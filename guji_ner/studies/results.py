@@ -9,7 +9,17 @@ from typing import Any
 from ..errors import GujiNerError
 from .grids import Cell, Grid
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Version 1 left these settings out of a row's setup where they had these values.
+_UNSTATED_IN_VERSION_1 = {
+    "context": False,
+    "drop_punctuation": 0.0,
+    "head_rate": 1.0,
+    "crf_rate": 1.0,
+    "fold": False,
+    "calibrate": False,
+    "companion": False,
+}
 
 Row = dict[str, Any]
 PRECISIONS = {"bf16", "fp16"}  # these follow the hardware, on which a study need not stay
@@ -42,6 +52,8 @@ def read_rows(path: Path) -> list[Row]:
             raise GujiNerError(f"{path}:{number}: not a study's result; remove this line") from None
         if newer:
             raise GujiNerError(f"{path}:{number}: written by a later guji-ner; upgrade it")
+        if row["format_version"] == 1:
+            row["setup"] = _UNSTATED_IN_VERSION_1 | row["setup"]
         rows.append(row)
     return rows
 

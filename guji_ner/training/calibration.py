@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerBase
 from ..characters import CharacterIds, visible
 from ..documents.document import Document
 from ..documents.marking import marked_types
-from ..emissions import Stretch
+from ..emissions import ScoredStretch
 from ..evaluation.scores import running_spans
 from ..jobs.finding import progress_bar
 from ..modeling import RobertaForBMESTagging
@@ -65,7 +65,7 @@ def fit_temperature(
     return round(float(min(rough * _REFINEMENTS, key=brier_score)), 3)
 
 
-def _up_to_limit(stretches: Iterator[Stretch]) -> Iterator[Stretch]:
+def _up_to_limit(stretches: Iterator[ScoredStretch]) -> Iterator[ScoredStretch]:
     positions = 0
     for stretch in stretches:
         yield stretch

@@ -51,7 +51,7 @@ class Plan:
     def described(self) -> dict[str, Any]:
         """The settings that decide what is learnt, as JSON values."""
         changes = {f"{verb}_types": named for verb, named in asdict(self.type_map).items() if named}
-        values = {"recipe": self.recipe, **changes, **self.settings.described(), **self.arguments}
+        values = {"recipe": self.recipe, **changes, **asdict(self.settings), **self.arguments}
         kept = {name: value for name, value in values.items() if not name.startswith(_INCIDENTAL)}
         return json.loads(json.dumps(kept, default=str))
 

@@ -3,7 +3,7 @@
 import math
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,6 @@ from ..windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
 DEFAULT_BACKBONE = "hsc748NLP/GujiRoBERTa_jian_fan"
 RECIPES: dict[str, dict[str, Any]] = tomllib.loads(
     Path(__file__).with_name("recipes.toml").read_text("utf-8")
-)
-# What this project adds to the papers' methods. The default of each field is off.
-ADDITIONS = (
-    "context",
-    "drop_punctuation",
-    "head_rate",
-    "crf_rate",
-    "fold",
-    "calibrate",
-    "companion",
 )
 
 
@@ -70,11 +60,6 @@ class Settings:
     fold: bool = _setting(False, "fold variant characters, and add the rest to the vocabulary")
     calibrate: bool = _setting(False, "fit the scores' temperature on the dev data")
     companion: bool = _setting(False, "train the bundled model beside the encoder, and use both")
-
-    def described(self) -> dict[str, Any]:
-        """Without the additions that are off, so that adding one leaves earlier records valid."""
-        off = {name: getattr(Settings, name) for name in ADDITIONS}
-        return {k: v for k, v in asdict(self).items() if k not in off or v != off[k]}
 
     def __post_init__(self) -> None:
         for setting in fields(self):

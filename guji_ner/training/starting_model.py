@@ -1,5 +1,6 @@
 """The model with which training starts: a backbone, a head, a vocabulary, and any companion."""
 
+import logging
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from ..modeling import RobertaForBMESTagging
 from .plan import Plan
 from .vocabulary import fit_vocabulary
 
+logger = logging.getLogger(__name__)
+
 
 class StartingModel(NamedTuple):
     """`terms` are the cards and licences of the trained taggers whose weights it holds."""
@@ -35,6 +38,8 @@ def starting_model(plan: Plan) -> StartingModel:
         model.companion = model.config.companion = None
     needs_companion = plan.settings.companion and model.companion is None
     small = _bundled_alone(plan) if needs_companion else None
+    if small and not model.config.pause_marks:
+        logger.info("the companion helps with entities only: the new model will find no pauses")
 
     if plan.settings.fold:
         tokens_of_small = small.tokenizer.get_vocab() if small else {}
@@ -95,7 +100,7 @@ def add_companion(
     small: RobertaForBMESTagging,
     small_tokenizer: PreTrainedTokenizerFast,
 ) -> None:
-    """`small` must have the tags of `model`. Its CRF is not used: the two share the large one's."""
+    """`small` must have the tags of `model`. The two share the large one's CRF and pauses."""
     encoder = small.config.encoder_config.to_diff_dict()
     for of_the_file in ("dtype", "transformers_version"):
         encoder.pop(of_the_file, None)
@@ -107,7 +112,8 @@ def add_companion(
     }
 
     companion = Companion(len(model.config.tags), **sizes)
-    weights = {key: x for key, x in small.state_dict().items() if not key.startswith("crf.")}
+    unused = "crf.", "pause_classifier."
+    weights = {key: x for key, x in small.state_dict().items() if not key.startswith(unused)}
     folding = weights.pop("folding", None)
     companion.load_state_dict({**weights, "rows": ids if folding is None else folding[ids]})
     model.companion, model.config.companion = companion, sizes

@@ -78,6 +78,8 @@ class TaggingTrainer(Trainer):
         head_rate: float = 1.0,
         crf_rate: float = 1.0,
     ) -> None:
+        if model.pause_classifier is not None:  # several processes would wait for its gradient
+            model.pause_classifier.requires_grad_(False)
         super().__init__(
             model=model,
             args=arguments,

@@ -27,6 +27,7 @@ from .calibration import fit_temperature
 from .data import source_names
 from .folder import RunFolder
 from .plan import Plan
+from .rehearsal import drop_pauses_if_worse, pause_f1
 from .trainer import TaggingTrainer
 
 logger = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class TrainingRun:
         self._settings = plan.described() | further_settings | launch
         self._request = self._settings | {"backbone": plan.backbone, "data": plan.digest()}
         self._resumes = folder.holds_unfinished(self._request)
+        self._pause_f1_before: float | None = None
         set_seed(self.arguments.seed)
 
     def claim(self, keep_checkpoints: bool = False) -> None:
@@ -56,6 +58,7 @@ class TrainingRun:
     def learn(self, trainer: TaggingTrainer, checkpoint: Path | None = None) -> float | None:
         """Train to the end, and give the epoch that the dev data chose, if it did."""
         checkpoint = checkpoint or self.folder.last_checkpoint(self.arguments.world_size)
+        self._pause_f1_before = _pause_f1(trainer)
         if checkpoint:
             logger.info("resuming from %s", checkpoint)
         with redirect_stdout(sys.stderr):  # Trainer prints its progress, and stdout is for results
@@ -70,17 +73,24 @@ class TrainingRun:
         plan, arguments = self.plan, self.arguments
         if not all(weights.isfinite().all() for weights in trainer.tagging_model.parameters()):
             raise FloatingPointError("the model's weights are not finite: its training diverged")
+        before, after, pauses = self._pause_f1_before, _pause_f1(trainer), None
+        if before is not None and after is not None:
+            drop_pauses_if_worse(trainer.tagging_model, before, after)
+            pauses = {"before": before, "after": after}
         libraries = {name: version(name) for name in ("torch", "transformers")}
+        window = trainer.tagging_model.config.window  # which the encoder may have lowered
+        as_used = {"window": window, "fp16": arguments.fp16, "bf16": arguments.bf16}
         return TrainingRecord(
             backbone=public_name(plan.backbone),
             backbone_is_local=Path(located(plan.backbone)).is_dir(),
             data=data,
-            settings=self._settings | {"fp16": arguments.fp16, "bf16": arguments.bf16},
+            settings=self._settings | as_used,
             kept_epoch=round(best_epoch or trainer.state.epoch or 0, 2),
             chosen_by_dev=best_epoch is not None and len(trainer.history()) > 1,
             history=trainer.history(),
             scores=trainer.score_dev() if plan.dev else None,
             versions={"guji-ner": __version__, **libraries},
+            pause_f1=pauses,
         )
 
     def save(
@@ -114,6 +124,11 @@ class TrainingRun:
                     (staging / BASE_TERMS).write_text(base_terms, "utf-8")
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
+
+
+def _pause_f1(trainer: TaggingTrainer) -> float | None:
+    model, ids = trainer.tagging_model, CharacterIds(trainer.character_tokenizer)
+    return pause_f1(model, ids) if model.config.pause_marks else None
 
 
 def describe_data(plan: Plan, ids: CharacterIds) -> dict[str, Any]:

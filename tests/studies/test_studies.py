@@ -12,9 +12,9 @@ from guji_ner.documents.document import Document, read_tags
 from guji_ner.studies import experiments
 from guji_ner.studies.grids import ABLATION
 from guji_ner.studies.outcome import outcomes
-from guji_ner.studies.report import markdown
 from guji_ner.studies.results import read_rows
 from guji_ner.studies.statistics import bootstrap
+from guji_ner.studies.write_up import markdown
 
 BRIEF = {"max_steps": 15, "learning_rate": 1e-2, "save_strategy": "no"}
 

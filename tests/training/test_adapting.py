@@ -13,7 +13,7 @@ from transformers import pipeline
 from guji_ner import Document, GujiNerError, Span, load, read, tag, train, write
 from guji_ner.characters import CharacterIds
 from guji_ner.documents.marks import CHECKED, REJECTED, Verdict
-from guji_ner.training.adapting.comparison import compare
+from guji_ner.training.adapting.before_and_after import compare
 from guji_ner.training.adapting.known import known_parts
 from guji_ner.training.adapting.learning import AdaptingExamples, AdaptingTrainer, drift
 from guji_ner.training.adapting.start import Start

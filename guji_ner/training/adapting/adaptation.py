@@ -29,10 +29,10 @@ from ..calibration import fit_temperature
 from ..folder import RunFolder
 from ..plan import Plan
 from ..training_run import TrainingRun, describe_data
-from .comparison import FEWEST_DECISIONS, compare, wholly_checked
+from .before_and_after import FEWEST_DECISIONS, compare, wholly_checked
 from .known import count_decisions
 from .learning import AdaptingExamples, AdaptingTrainer, with_rehearsal
-from .plan import make_plan, refuse_unusable, trial_split
+from .preparation import plan_adaptation, refuse_unusable, trial_split
 from .retreat import retreat
 from .start import Start
 
@@ -54,7 +54,7 @@ def adapt(
     require_one("adapting")
     refuse_unusable(overrides, type_map)
     start = Start.load(name)
-    plan, dev = make_plan(name, start.model.config, train, dev, type_map, marked, overrides)
+    plan, dev = plan_adaptation(name, start.model.config, train, dev, type_map, marked, overrides)
     base_license, terms = license_of(name), terms_of(name)
     run = TrainingRun(plan, folder, verdicts=_verdicts_digest(plan.windows))
     data = describe_data(plan, CharacterIds(start.tokenizer))
@@ -125,7 +125,8 @@ class _Adapter:
     def retreat(self, trainer: AdaptingTrainer, windows: Sequence[Document]) -> None:
         """Not with a new type, of which the starting weights know nothing."""
         if self.plan.types == self.start.model.config.entity_types:
-            share = retreat(windows, *self._taggers(trainer))
+            ids = CharacterIds(self.start.tokenizer)
+            share = retreat(windows, self.start.model, trainer.tagging_model, ids)
             logger.info("keeping %.0f%% of the change to the weights", 100 * share)
 
     def judge(
@@ -134,16 +135,12 @@ class _Adapter:
         """The comparison, and the temperature of the scores if there is enough to fit one."""
         model, tokenizer = trainer.tagging_model, self.start.tokenizer
         shown = not trainer.args.disable_tqdm
-        scores = compare(held_out, *self._taggers(trainer), shown)
+        ids = CharacterIds(tokenizer)
+        scores = compare(held_out, Tagger(self.start.model, ids), Tagger(model, ids), shown)
         checked = wholly_checked(held_out)
         if not (checked and self.plan.settings.calibrate):
             return scores, None
         return scores, fit_temperature(model, tokenizer, checked, shown)
-
-    def _taggers(self, trainer: AdaptingTrainer) -> tuple[Tagger, Tagger]:
-        """Before and after."""
-        ids = CharacterIds(self.start.tokenizer)
-        return Tagger(self.start.model, ids), Tagger(trainer.tagging_model, ids)
 
 
 def _why_unscored(plan: Plan) -> str:

@@ -4,7 +4,6 @@ Shapes: B texts, T positions with [CLS] and [SEP], K tags.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -21,11 +20,11 @@ from ...tagging import Tagger
 from ...tags import IGNORED, OUTSIDE, write_tags
 from ..data import cut_by_rule
 from ..examples import Example, Examples
+from ..rehearsal import rehearsal_passages
 from ..trainer import TaggingTrainer
 from .known import checked_positions, says_something, stretches
 
-_REHEARSAL = Path(__file__).with_name("rehearsal.txt")
-_LEAST_REHEARSAL = 0.2  # characters of it in an epoch, for each of the user's
+_LEAST_REHEARSAL = 0.2  # characters of rehearsal in an epoch, for each of the user's
 _FEWEST_CHARACTERS = 1500  # of the user's in an epoch; fewer are repeated,
 _MOST_REPEATS = 5  # up to this many times
 
@@ -40,8 +39,7 @@ def with_rehearsal(
     windows: Sequence[Document], config: RobertaForBMESTaggingConfig
 ) -> list[Document]:
     """What one epoch reads: the user's windows, and text of other kinds with no labels."""
-    lines = _REHEARSAL.read_text("utf-8").splitlines()
-    passages = [Document(line) for line in lines if line and not line.startswith("#")]
+    passages = list(map(Document, rehearsal_passages()))
     rehearsal, _ = cut_by_rule(passages, config, config.context)
     own, other = (sum(len(visible(w.text)) for w in part) for part in (windows, rehearsal))
     repeats = min(max(1, round(_FEWEST_CHARACTERS / own)), _MOST_REPEATS)

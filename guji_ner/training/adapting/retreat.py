@@ -8,9 +8,11 @@ from collections.abc import Sequence
 
 import torch
 
+from ...characters import CharacterIds
 from ...documents.document import Document
+from ...modeling import RobertaForBMESTagging
 from ...tagging import Tagger
-from .comparison import mistakes
+from .before_and_after import mistakes
 
 _SHARES = (0.5, 0.7)  # of the change, tried in this order
 _MUST_STICK = 0.6  # of the mistakes that the whole change mends,
@@ -19,12 +21,18 @@ _MOST_WINDOWS = 200
 
 
 @torch.no_grad()
-def retreat(windows: Sequence[Document], before: Tagger, after: Tagger) -> float:
+def retreat(
+    windows: Sequence[Document],
+    before: RobertaForBMESTagging,
+    after: RobertaForBMESTagging,
+    ids: CharacterIds,
+) -> float:
     """Change the weights of `after`, which learnt from `windows`, and give the share that stays."""
     sample = windows[:: 1 + len(windows) // _MOST_WINDOWS]
-    mended = mistakes(sample, before) - mistakes(sample, after)
-    parameters = dict(after.decoder.model.named_parameters())
-    starting = dict(before.decoder.model.named_parameters())
+    tagger = Tagger(after, ids)
+    mended = mistakes(sample, Tagger(before, ids)) - mistakes(sample, tagger)
+    parameters = dict(after.named_parameters())
+    starting = dict(before.named_parameters())
     trained = {name: weights.clone() for name, weights in parameters.items()}
 
     def keep(share: float) -> None:
@@ -34,7 +42,7 @@ def retreat(windows: Sequence[Document], before: Tagger, after: Tagger) -> float
     needed = max(_MUST_STICK * len(mended), min(_ALWAYS_STICK, len(mended)))
     for share in _SHARES if mended else ():
         keep(share)
-        if len(mended - mistakes(sample, after)) >= needed:
+        if len(mended - mistakes(sample, tagger)) >= needed:
             return share
     keep(1.0)
     return 1.0

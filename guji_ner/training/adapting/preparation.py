@@ -16,7 +16,7 @@ from ...errors import GujiNerError
 from ..data import cut_by_rule, hold_out, source_names
 from ..plan import Plan, data_seed
 from ..settings import Settings, apply_recipe, split_settings
-from .comparison import FEWEST_DECISIONS
+from .before_and_after import FEWEST_DECISIONS
 from .known import count_decisions, known_parts, says_something
 from .learning import with_rehearsal
 
@@ -66,7 +66,7 @@ def refuse_unusable(overrides: Mapping[str, Any], type_map: TypeMap) -> None:
         )
 
 
-def make_plan(
+def plan_adaptation(
     name: str,
     config: RobertaForBMESTaggingConfig,
     train: Sequence[Document],

@@ -67,7 +67,7 @@ def read_corpora_for_student(
     return Corpora(unlabelled, gold, gold_dev)
 
 
-def make_plan(
+def plan_distillation(
     name: str,
     teacher: Teacher,
     backbone: str | None,
