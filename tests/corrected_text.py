@@ -72,3 +72,11 @@ def saved(rows, path, encoding="utf-8", **dialect):
     writer.writerows(rows)
     path.write_bytes(text.getvalue().encode(encoding))
     return path
+
+
+def said(saved):
+    """What the content of a corrections file says, but for its withdrawals."""
+    decisions = (each for text in saved["texts"] for each in text["decisions"])
+    return {
+        f"{d['words']} {d['about']} {d['value']}" for d in decisions if d["about"] != "withdrawn"
+    }

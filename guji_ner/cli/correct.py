@@ -49,7 +49,11 @@ def run(options: Namespace) -> None:
         for target, files in job.inputs_by_target.items()
     }
     tagged = [document for documents in by_target.values() for document in documents]
-    merged = correct(tagged, paths, options.corrections_encoding, options.prefer)
+    # The documents in a page keep the names of the files that it was made from.
+    is_page = formats.format_for(options.inputs[0]) == "html"
+    sources = {options.inputs[0].resolve(): [Path(d.source) for d in tagged]} if is_page else {}
+    prefer = [each for path in options.prefer for each in sources.get(path.resolve(), [path])]
+    merged = correct(tagged, paths, options.corrections_encoding, list(dict.fromkeys(prefer)))
     (corrected,) = type_map(options).apply(merged)
     remaining = iter(corrected)
     for target, documents in by_target.items():

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from .. import page
 from ..documents.document import Document
 from ..documents.source import MAX_BYTES, Source
 from ..library import store
@@ -16,6 +15,7 @@ from . import (
     conll,
     doccano,
     guner,
+    html,
     jsonl,
     kanripo,
     label_studio,
@@ -70,6 +70,8 @@ class Format:
     """What survives writing. A view has the default: it is not meant to be read back."""
     takes_passages: bool = False
     """Its writer gets an edition's clean passages, and not its source."""
+    is_sought: bool = True
+    """A folder is searched for it. A page is not: it would repeat the texts that it was made of."""
     gathers: bool = False
     """All inputs belong in one file, so it is never written as one result for each."""
 
@@ -119,10 +121,12 @@ _ROWS = (
     ),
     Format(
         name="html",
-        about="one page to read",
+        about="one page to read and correct, which holds its documents",
         suffixes=(".html", ".htm"),
         recognise=recognition.is_web_page,
-        write=page.write,
+        read=html.read,
+        write=html.write,
+        is_sought=False,
     ),
     Format(
         name="tei",
@@ -263,7 +267,7 @@ READABLE = sorted(row.name for row in _ROWS if row.read)
 WRITABLE = sorted(row.name for row in _ROWS if row.is_writable)
 LABELLED = [name for name in READABLE if Content.ENTITIES in FORMATS[name].holds]
 BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
-SUFFIXES = {suffix: row.name for suffix, row in BY_SUFFIX.items() if row.read}
+SUFFIXES = {suffix: row.name for suffix, row in BY_SUFFIX.items() if row.read and row.is_sought}
 """The suffixes that a folder is searched for, and the format of each."""
 
 

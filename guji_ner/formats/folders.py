@@ -9,7 +9,7 @@ from pathlib import Path
 from ..documents.source import beside, suffix
 from ..errors import GujiNerError
 from . import brat
-from .catalogue import SUFFIXES
+from .catalogue import FORMATS, SUFFIXES
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +57,8 @@ def _texts_in(folder: Path, output: Path | None) -> Iterator[Path]:
             logger.info("%s is passed over", path)
         elif suffix(path) in SUFFIXES:
             yield path
+        elif suffix(path) in FORMATS["html"].suffixes:
+            logger.warning("%s is skipped: a page is read only if it is named", path)
         else:
             logger.warning("%s is skipped: its suffix names no format that is read", path)
 

@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..documents.document import Document
 from ..documents.passages import with_spans
@@ -61,7 +62,9 @@ def _key_with_unread_labels(record: Record) -> str | None:
     return None
 
 
-def from_record(record: object, source: str, line: int, labelled: bool) -> Document:
+def from_record(
+    record: object, source: str, line: int, labelled: bool, line_ends: Sequence[int] = ()
+) -> Document:
     """Check a record and make it a document. `labelled` requires "spans"."""
     where = f"{source}:{line}"
     if not isinstance(record, dict) or not isinstance(record.get("text"), str):
@@ -79,7 +82,7 @@ def from_record(record: object, source: str, line: int, labelled: bool) -> Docum
         edition = _EDITIONS[kind](text, f"{where}, in its text")
     marks = take_marks(extra, len(text), where)
     document = Document(text, extra=extra, source=source, line=line, edition=edition, **marks)
-    document = with_spans(document, spans)
+    document = with_spans(replace(document, line_ends=line_ends), spans)
     for span in spans:
         found = text[span.start : span.end]
         if span.extra.get("word", found) != found:

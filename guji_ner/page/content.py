@@ -4,9 +4,11 @@ from collections.abc import Hashable, Sequence
 from typing import TypeVar
 
 from ..characters import SKIPPED
-from ..documents.marks import CHECKED, REJECTED, Span, Verdict
+from ..documents.fact_decisions import FACT_KEYS, FACT_KINDS, RELATIONS
+from ..documents.marks import Span
 from ..documents.variants import folding_table
 from .colours import PALETTE
+from .entities import PlacedMarks
 from .layout import blocks
 from .legend import described_types
 from .places import page_marks, places
@@ -28,10 +30,11 @@ def content(
     entities: Sequence[Span],
     block_size: int,
     *,
-    verdicts: Sequence[Verdict] = (),
+    marks: PlacedMarks | None = None,
     gold: Sequence[Span] = (),
 ) -> dict[str, object]:
     """All offsets are positions. `gold` is for a page that compares `entities` with it."""
+    marks = marks or PlacedMarks()
     spans = [*entities, *gold]
     inside_names = {at for span in spans for at in range(span.start + 1, span.end)}
     titles: _Numbering[tuple[str, ...]] = _Numbering()
@@ -62,11 +65,12 @@ def content(
         "files": [file(section) for section in sections],
         "entities": [row(span) for span in entities],
         "gold": [row(span) for span in gold],
-        # These two are filled by the three above.
+        "overruled": [row(span) for span in marks.overruled],
+        # These two are filled by those above.
         "titles": list(titles),
         "keys": [dict(items) for items in keys],
-        "rejected": [[v.start, v.end] for v in verdicts if v.kind == REJECTED],
-        "checked": [[v.start, v.end] for v in verdicts if v.kind == CHECKED],
+        "decisions": [[*each[:5], sorted(each.replaces)] for each in marks.decisions],
+        "vocabulary": {"kinds": FACT_KINDS, "keys": FACT_KEYS, "relations": RELATIONS},
         "types": described_types({span.label for span in spans}),
         "colours": len(PALETTE),
         "skipped": SKIPPED.pattern,

@@ -1,11 +1,12 @@
-"""The entities and verdicts of a page, by position, with the keys that the page shows."""
+"""The entities and other marks of a page, by position, with the keys that the page shows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 from ..documents.keys import DECIDED
 from ..documents.kinds import PERSON, kind_of
-from ..documents.marks import Span, Verdict
+from ..documents.marks import Decision, Span, extent_of
 from ..resolution.people.rulers import holds_across_texts
 from ..resolution.scope import by_scope
 from .section import Section
@@ -14,9 +15,15 @@ _RESOLVED = ("identity", "id", "from", "to", "reign", "basis")
 _OWN_PLACE = ("ref", "chapter", "heading")
 
 
-def entities_and_verdicts(sections: Sequence[Section]) -> tuple[list[Span], list[Verdict]]:
-    entities: list[Span] = []
-    verdicts: list[Verdict] = []
+@dataclass
+class PlacedMarks:
+    entities: list[Span] = field(default_factory=list)
+    overruled: list[Span] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+
+
+def placed_marks(sections: Sequence[Section]) -> PlacedMarks:
+    marks = PlacedMarks()
     is_anywhere_the_same = cache(holds_across_texts)
     for section in sections:
         scopes = {
@@ -27,18 +34,22 @@ def entities_and_verdicts(sections: Sequence[Section]) -> tuple[list[Span], list
         for passage in section.passages():
             # An edition knows the place of every character. Elsewhere a span may bring its own.
             names = _RESOLVED if passage.in_source else (*_RESOLVED, *_OWN_PLACE)
-            for span in passage.plain.spans:
-                keys = _keys(span, names)
-                is_person = "identity" in keys and kind_of(span.label) == PERSON
-                if is_person and not is_anywhere_the_same(str(keys["identity"])):
-                    keys["scope"] = scopes[id(passage.document)]  # 太祖 is another man elsewhere
-                start, end = (section.position(passage, at) for at in (span.start, span.end))
-                if start < end:
-                    entities.append(Span(start, end, span.label, keys))
-            for verdict in passage.plain.verdicts:
-                start, end = (section.position(passage, at) for at in verdict[:2])
-                verdicts.append(Verdict(start, end, verdict.kind))
-    return sorted(entities), sorted(verdicts)
+            move = section.from_passage(passage)
+            plain = passage.plain
+            for placed, spans in (marks.entities, plain.spans), (marks.overruled, plain.overruled):
+                for span in spans:
+                    keys = _keys(span, names)
+                    is_person = "identity" in keys and kind_of(span.label) == PERSON
+                    if is_person and not is_anywhere_the_same(str(keys["identity"])):
+                        # 太祖 is another man elsewhere.
+                        keys["scope"] = scopes[id(passage.document)]
+                    start, end = move(span.start, span.end)
+                    if start < end:
+                        placed.append(Span(start, end, span.label, keys))
+            marks.decisions += (decision.moved(move) for decision in plain.decisions)
+    marks.entities.sort(key=extent_of)
+    marks.overruled.sort(key=extent_of)
+    return marks
 
 
 def _keys(span: Span, names: Sequence[str]) -> dict[str, object]:

@@ -25,14 +25,17 @@ _USUAL_CODES = [codes.split()[0] for codes in _NAMES]
 
 
 def described_types(present: Iterable[str]) -> list[dict[str, object]]:
-    """The types of a page, and then the usual ones that it lacks, for a correction to bring in."""
+    """The types of a page, and the usual ones that it lacks, for a correction to bring in.
+
+    The usual ones come first, in one order, so that a number key means the same on every page.
+    """
     own = colours(present)
     meanings = set(map(_names, own))
     lacking = [code for code in _USUAL_CODES if _names(code) not in meanings]
     colour_of = colours([*own, *lacking]) | own
 
-    def rank(label: str) -> int:
-        return list(_NAMES.values()).index(_names(label)) if any(_names(label)) else len(_NAMES)
+    labels = [*own, *lacking]
+    usual = [next(each for each in labels if _names(each) == names) for names in _NAMES.values()]
 
     return [
         {
@@ -43,7 +46,7 @@ def described_types(present: Iterable[str]) -> list[dict[str, object]]:
             "colour": PALETTE.index(colour_of[label]),
             "isPresent": label in own,
         }
-        for label in [*sorted(own, key=rank), *lacking]
+        for label in dict.fromkeys([*usual, *own])
     ]
 
 

@@ -28,8 +28,12 @@ def render(
     entities: Sequence[Span],
     content: Mapping[str, object],
     report: Mapping[str, object] | None = None,
+    attachment: str = "",
 ) -> str:
-    """A `report`, which has the variables of `report.html.jinja`, makes it the score page."""
+    """A `report`, which has the variables of `report.html.jinja`, makes it the score page.
+
+    `attachment` is markup for the very end, where it does not delay the script.
+    """
     environment = Environment(
         loader=FileSystemLoader(_HERE / "markup"), autoescape=True, keep_trailing_newline=True
     )
@@ -44,6 +48,7 @@ def render(
         report=report,
         without_script=[(s.heading, _paragraphs(s, plain_marks, colour_of)) for s in sections],
         data=data.replace("<", "\\u003c"),  # so that no text can end the element that holds it
+        attachment=attachment,
         script=code,
         # The page's security policy lets only this script run, whatever the text holds.
         script_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..documents.document import Document
 from ..documents.edition import Passage
+from ..documents.marks import Move
 from ..documents.running_text import RunningText
 
 
@@ -50,6 +51,9 @@ class Section:
         if len(passage.plain.text) == passage.end - passage.start:  # it has nothing to skip
             return passage.start + offset
         return self.start + self.running.extent(passage.number, offset, offset)[0]
+
+    def from_passage(self, passage: PlacedPassage) -> Move:
+        return lambda start, end: (self.position(passage, start), self.position(passage, end))
 
 
 def sections_of(files: Iterable[tuple[str, str, Sequence[Document]]]) -> list[Section]:

@@ -131,10 +131,10 @@ def test_labels_that_are_not_read_are_reported(cli, tmp_path, content):
     assert cli("convert", path, "--from", "text").err == ""
 
 
-@pytest.mark.parametrize("form", ["csv", "index", "html"])
+@pytest.mark.parametrize("form", ["csv", "index"])
 @pytest.mark.parametrize("name", ["a.txt", "a.{}"])
 def test_a_view_is_not_read_as_prose(cli, tmp_path, form, name):
-    path = tmp_path / name.format("HTM" if form == "html" else "csv")
+    path = tmp_path / name.format("csv")
     cli("convert", SAMPLE, "--to", form, "--output", path)
     assert f"{form} is written, not read" in cli("convert", path, status=1).err
     assert f"{form} is written, not read" in cli("score", path, path, status=1).err

@@ -1,8 +1,10 @@
 """Correcting in the page, in Chromium, and what `guji-ner correct` makes of that."""
 
 import json
+import re
 
 import pytest
+from corrected_text import said
 from helpers import ROOT, plain, with_names, write
 from playwright.sync_api import expect
 
@@ -38,24 +40,20 @@ def test_each_kind_of_correction_is_saved_and_goes_back(visit, cli, tmp_path):
     assert user.texts("#index .count")[0] == "NR · 2"
 
     saved = tmp_path / "saved.json"
-    assert user.save(saved) == {
-        "format": "guji-ner corrections",
-        "format_version": 1,
-        "texts": [
-            {
-                "file": "su.txt",
-                "fingerprint": RunningText(BOOK).fingerprint,
-                "entities": [
-                    {"start": 4, "end": 6, "name": "黃州", "label": "NG"},
-                    {"start": 7, "end": 8, "name": "軾", "label": "NR", "identity": "蘇軾"},
-                    {"start": 9, "end": 11, "name": "葛洪", "label": "NR"},
-                ],
-                "rejected": [{"start": 12, "end": 15, "name": "黃州府"}],
-                "checked": [],
-            }
-        ],
+    content = user.save(saved)
+    (text,) = content["texts"]
+    assert (content["format"], content["format_version"]) == ("guji-ner corrections", 2)
+    assert (text["file"], text["fingerprint"]) == ("su.txt", RunningText(BOOK).fingerprint)
+    assert said(content) == {
+        *("謫黃州 entity None", "黃州 entity NG", "軾 seen NR", "軾 identity 蘇軾"),
+        *("葛洪 entity NR", "黃州府 entity None"),
     }
-    assert "guji-ner correct TAGGED page.corrections.json --output" in user.text("#message")
+    deletion = text["decisions"][-1]
+    assert re.fullmatch(r"\w+:entity:", deletion.pop("id"))
+    assert deletion == {
+        **{"start": 12, "end": 15, "about": "entity", "value": None},
+        **{"before": "𠮷蘇軾謫黃州，軾與葛洪游", "words": "黃州府", "after": "，黄州人喜。"},
+    }
 
     guji_ner.write(BOOK, tmp_path / "tagged.jsonl")
     cli("correct", tmp_path / "tagged.jsonl", saved, "--output", tmp_path / "corrected.jsonl")
@@ -68,14 +66,15 @@ def test_a_name_that_a_note_interrupts_goes_back_into_its_edition(visit, cli, tm
     book = with_names(guji_ner.read(ROOT / "examples/books/kanripo.txt"), NS="江北")
     user = visit(book)
     user.drag("蘇(弟", ")轍")
-    user.press("2")
+    user.press("1")
     user.drag("子由")
-    user.press("2")
+    user.press("1")
     assert user.marks() == ["江北 NS", "蘇 NR!", "子由 NR!", "轍 NR!"]
     user.page.get_by_label("Show notes").uncheck()
     user.page.get_by_label("Mark passage as checked").check()
     (text,) = user.save(tmp_path / "saved.json")["texts"]
-    assert text["checked"] == [{"start": 0, "end": 40}]
+    checks = [(d["start"], d["end"]) for d in text["decisions"] if d["about"] == "checked"]
+    assert checks == [(0, 40)]
 
     guji_ner.write(book, tmp_path / "tagged.jsonl")
     cli(
@@ -97,7 +96,7 @@ def test_a_selection_across_paragraphs_can_be_checked_but_is_no_entity(visit, tm
     user.drag("至", "黃")
     expect(user.button("Add entity")).to_be_hidden()
     user.button("Mark selection as checked").click()
-    assert user.save(tmp_path / "saved.json")["texts"][0]["checked"] == [{"start": 2, "end": 4}]
+    assert said(user.save(tmp_path / "saved.json")) == {"至 checked None", "黃 checked None"}
 
 
 def test_undo_redo_and_revert(visit):
@@ -176,10 +175,10 @@ def test_checking_asks_about_hidden_entities(visit, tmp_path):
     user.slide("0.5")
     box.click()
     user.button("Delete them").click()
-    (text,) = user.save(tmp_path / "saved.json")["texts"]
-    assert [entity["name"] for entity in text["entities"]] == ["蘇軾", "軾", "黃州府"]
-    assert text["entities"][0].keys() == {"start", "end", "name", "label"}
-    assert text["checked"] == [{"start": 0, "end": 21}]
+    assert said(user.save(tmp_path / "saved.json")) == {
+        *("蘇軾 seen NR", "軾 seen NR", "黃州府 seen NS", "謫黃州 entity None"),
+        f"{RunningText(BOOK).text} checked None",
+    }
 
 
 def test_a_review_goes_from_the_least_sure_by_keyboard(visit):
@@ -222,7 +221,7 @@ def test_the_user_is_told_if_storage_fails(visit, tmp_path):
     user.mark("軾").click()
     user.button("Confirm").click()
     assert "cannot store your work" in user.text("footer")
-    assert len(user.save(tmp_path / "saved.json")["texts"][0]["entities"]) == 1
+    assert said(user.save(tmp_path / "saved.json")) == {"軾 entity NR"}
 
 
 def corrections(version=1, **changes):
@@ -240,7 +239,7 @@ def test_corrections_load_on_the_page_of_another_model(visit, tmp_path):
     user.load(write(tmp_path / "saved.json", corrections(checked=[{"start": 0, "end": 7}])))
     assert user.marks() == ["黃州 NS!", "游 NR"]
     (text,) = user.save(tmp_path / "again.json")["texts"]
-    assert (text["file"], text["entities"][0]["start"]) == ("again.txt", 4)
+    assert (text["file"], text["decisions"][1]["start"]) == ("again.txt", 4)
 
 
 def test_wrong_files_are_refused_and_no_work_is_lost(visit, tmp_path):
@@ -248,11 +247,16 @@ def test_wrong_files_are_refused_and_no_work_is_lost(visit, tmp_path):
     user.mark("軾").click()
     user.press("y")
     entity = {"start": 4, "end": 6, "name": "黃州", "label": "NS"}
+    decision = entity | {"about": "entity", "value": "NS", "id": "a:entity:NS", "words": "黃州"}
     refusals = {
         "corrections to li.txt were made on another text": corrections(
             file="li.txt", fingerprint=""
         ),
-        "format_version 2 is newer": corrections(2),
+        "format_version 3 is newer": corrections(3),
+        "`guji-ner correct` can find their places": corrections(2, fingerprint="0"),
+        "is no decision that guji-ner knows": corrections(2, decisions=[decision | {"about": "?"}]),
+        "is not one word": corrections(2, decisions=[decision | {"value": "O"}]),
+        "4–6 is not 蘇州": corrections(2, decisions=[decision | {"words": "蘇州"}]),
         "is not JSON": "{",
         "not a file of guji-ner corrections": "null",
         "4–6 is not 杭州": corrections(entities=[entity | {"name": "杭州"}]),

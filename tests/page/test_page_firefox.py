@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
+from corrected_text import said
 from helpers import ROOT, with_names
 
 import guji_ner
@@ -150,12 +151,10 @@ def test_corrections_by_mouse_and_keys_survive_a_reload_and_are_saved(firefox, t
     assert firefox.texts("mark") == ["蘇軾", "黃州", "葛洪"]
     firefox.press("Control+s")
     saved = firefox.downloads / "page.corrections.json"
-    (text,) = json.loads(eventually(lambda: saved.exists() and saved.read_bytes()))["texts"]
-    assert [(each["start"], each["name"]) for each in text["entities"]] == [
-        (4, "黃州"),
-        (7, "葛洪"),
-    ]
-    assert text["rejected"] == [{"start": 6, "end": 7, "name": "與"}]
+    content = json.loads(eventually(lambda: saved.exists() and saved.read_bytes()))
+    assert said(content) == {
+        *("謫黃州 entity None", "黃州 entity NS", "與 entity None", "葛洪 entity NR")
+    }
 
 
 def test_text_stays_text(firefox, tmp_path):

@@ -46,7 +46,7 @@ function factsOfEntity(entity) {
 /** @param {Stretch} stretch @returns {Facts} */
 function factsOfText(stretch) {
   const others = overlapping(state.entities, stretch).map(sideText);
-  const isDeleted = anyOverlaps(state.deleted, stretch) && !others.length;
+  const isDeleted = anyOverlaps(state.outcome.deleted, stretch) && !others.length;
   return [
     [state.selection.length ? "Selected" : "Untagged", "no entity has these edges"],
     ["Decided", isDeleted ? "deleted by a person" : undefined],

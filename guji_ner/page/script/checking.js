@@ -1,7 +1,7 @@
 // Marking text as checked, which confirms its entities and says that it has no others.
 /** @import { Entity, Stretch } from "./data.js" */
 /** @import { Block } from "./layout.js" */
-import { withChecked, withEntities, withoutChecked, withRejected } from "./corrections.js";
+import { checking, rejecting, unchecking } from "./changes.js";
 import { byId, counted, dialog, onClick } from "./dom.js";
 import { showAllEntities } from "./filters.js";
 import { commit } from "./history.js";
@@ -10,7 +10,7 @@ import { sideText } from "./pairs.js";
 import { checkboxes } from "./reader.js";
 import { isChecked, visiblePieces } from "./rows.js";
 import { isShown, state } from "./state.js";
-import { edgesOf, overlapping, united, withEdges } from "./stretches.js";
+import { overlapping, united } from "./stretches.js";
 
 /** @type {{stretches: Stretch[], unseen: Entity[]}} What the dialog is asking about. */
 let waiting = { stretches: [], unseen: [] };
@@ -24,12 +24,8 @@ function entitiesIn(stretches) {
 function check(stretches, deleted) {
   const gone = new Set(deleted);
   const kept = entitiesIn(stretches).filter((entity) => !gone.has(entity));
-  const confirmed = kept
-    .filter((entity) => !withEdges(state.corrections.entities, entity))
-    .map((entity) => ({ ...edgesOf(entity), label: entity.label, byChecking: true }));
-  const decided = withEntities(withRejected(state.corrections, deleted), confirmed);
   const summary = `Marked as checked, with ${counted(kept.length, "entity", "entities")}`;
-  commit(summary, withChecked(decided, [...stretches, ...kept]), null);
+  commit(summary, [...deleted.flatMap(rejecting), ...checking(stretches, kept)], null);
 }
 
 /** Nobody confirms what they cannot see without being asked. @param {Stretch[]} stretches */
@@ -48,7 +44,7 @@ export function askAndCheck(stretches) {
 function toggle(block) {
   const pieces = visiblePieces(block);
   if (!isChecked(block)) return askAndCheck(pieces);
-  commit("Marked as not checked", withoutChecked(state.corrections, pieces), null);
+  commit("Marked as not checked", unchecking(pieces), null);
 }
 
 export function checkCurrent() {
@@ -60,7 +56,7 @@ export function startChecking() {
   byId("text").addEventListener("change", ({ target }) => {
     const block = target instanceof HTMLInputElement && checkboxes.get(target);
     if (!block) return;
-    target.checked = isChecked(block); // it follows the corrections, and the user may yet cancel
+    target.checked = isChecked(block); // it follows the decisions, and the user may yet cancel
     toggle(block);
   });
   const answers = {

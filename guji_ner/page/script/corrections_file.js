@@ -1,60 +1,67 @@
-// The file that `guji-ner correct` reads. Its offsets count from the start of each text.
+// The file that `guji-ner correct` reads. docs/corrections.md gives its format.
 /** @import { Stretch, TextFile } from "./data.js" */
-/** @import { Corrections, Decision } from "./corrections.js" */
-import { combined, deletions, NO_CORRECTIONS } from "./corrections.js";
+/** @import { Decision } from "./decisions.js" */
 import { data } from "./data.js";
-import { byEdges, firstIndex, overlapping, united } from "./stretches.js";
-import { isInOnePassage, nameOf } from "./text.js";
+import {
+  asItNowReads,
+  callsForEntity,
+  CHECKED,
+  ENTITY,
+  SEEN,
+  SETTABLE_KEYS,
+  WITHDRAWN,
+} from "./decisions.js";
+import { isStatementOnFact } from "./fact_decisions.js";
+import { ofFirstVersion } from "./first_version.js";
+import { fault, listIn, namedStretchIn, stretchIn } from "./records.js";
+import { byEdges } from "./stretches.js";
+import { byPassage, fileAt, isInOnePassage, nameOf } from "./text.js";
 import { isLabel } from "./types.js";
 
 const FORMAT = "guji-ner corrections";
-const VERSION = 1;
+const VERSION = 2;
+const CONTEXT = 12; // characters on either side, by which `correct` finds a decision's place again
+const ABOUT = [ENTITY, SEEN, CHECKED, WITHDRAWN, ...SETTABLE_KEYS];
 
-/**
- * One text's part of the file, or null if it has none.
- * @param {Corrections} corrections
- * @param {TextFile} file
- */
-export function recordOf(corrections, file) {
-  /** @param {Stretch} stretch */
-  const offsets = ({ start, end }) => ({
-    start: Math.max(start, file.start) - file.start,
-    end: Math.min(end, file.end) - file.start,
-  });
-  const [first, last] = [file.start, file.end].map((position) =>
-    firstIndex(corrections.rejected, (stretch) => stretch.start >= position),
-  );
-  const entities = overlapping(corrections.entities, file).map((entity) => {
-    const { label, identity, byChecking } = entity;
-    return { ...offsets(entity), name: nameOf(entity), label, identity, byChecking };
-  });
-  const rejected = corrections.rejected
-    .slice(first, last)
-    .map((stretch) => ({ ...offsets(stretch), name: nameOf(stretch) }));
-  const checked = file.start < file.end ? overlapping(corrections.checked, file).map(offsets) : [];
-  if (!entities.length && !rejected.length && !checked.length) return null;
-  return { file: file.name, fingerprint: file.fingerprint, entities, rejected, checked };
+/** A file's offsets count from the start of each text. @param {Stretch} s @param {TextFile} file */
+export const inText = (s, file) => ({ start: s.start - file.start, end: s.end - file.start });
+
+/** @param {Decision} decision @param {TextFile} file */
+function recordOf(decision, file) {
+  const { start, end, about, value, id, replaces } = decision;
+  return {
+    ...inText(decision, file),
+    ...{ about, value, id, replaces: replaces.length ? replaces : undefined },
+    before: nameOf({ start: Math.max(start - CONTEXT, file.start), end: start }),
+    words: nameOf(decision),
+    after: nameOf({ start: end, end: Math.min(end + CONTEXT, file.end) }),
+  };
 }
 
-/** @param {Corrections} corrections */
-export function fileContent(corrections) {
-  const needed = {
-    entities: corrections.entities.map((entity) => ({ ...entity, byChecking: undefined })),
-    rejected: deletions(corrections),
-    checked: corrections.checked,
-  };
-  const texts = data.files.map((file) => recordOf(needed, file)).filter(Boolean);
+/** @param {Decision[]} decisions */
+export function fileContent(decisions) {
+  /** @type {Map<TextFile, object[]>} */
+  const records = new Map();
+  for (const decision of [...decisions].sort(byEdges)) {
+    const file = fileAt(decision.start);
+    if (!records.has(file)) records.set(file, []);
+    records.get(file)?.push(recordOf(decision, file));
+  }
+  const texts = [...records].map(([{ name, fingerprint }, own]) => {
+    return { file: name, fingerprint, decisions: own };
+  });
   const json = JSON.stringify({ format: FORMAT, format_version: VERSION, texts });
-  // A line for each decision. Within a string a quotation mark is escaped, so none is matched.
+  // A line for each decision. Within a string every quote is escaped, so none is matched.
   return `{\n${json.slice(1).replace(/\{"(start|file)":/g, "\n$&")}\n`;
 }
 
 /**
  * Throws an error, worded for the user, if anything in the file is wrong.
  * @param {string} content
- * @returns {{corrections: Corrections, refused: string[]}} With the texts that the page lacks.
+ * @param {string} name
+ * @returns {{decisions: Decision[], refused: string[]}} With the texts that the page lacks.
  */
-export function parseFile(content) {
+export function parseFile(content, name) {
   let parsed;
   try {
     parsed = JSON.parse(content);
@@ -71,68 +78,52 @@ export function parseFile(content) {
   }
   if (!Array.isArray(parsed.texts)) throw new Error("it has no list of texts");
 
-  let corrections = NO_CORRECTIONS;
+  const byText = [];
   const refused = [];
   for (const record of parsed.texts) {
     if (typeof record?.fingerprint !== "string") throw new Error("a text has no fingerprint");
     const alike = data.files.filter((file) => file.fingerprint === record.fingerprint);
-    const file = alike.find(({ name }) => name === record.file) ?? alike[0];
-    if (file) corrections = combined(corrections, parseRecord(record, file));
-    else refused.push(String(record.file ?? "a text without a name"));
+    const file = alike.find((each) => each.name === record.file) ?? alike[0];
+    if (!file) refused.push(String(record.file ?? "a text without a name"));
+    else byText.push((version === 1 ? ofFirstVersion : decisionsIn)(record, file, name));
   }
-  return { corrections, refused };
+  return { decisions: byText.flat(), refused };
+}
+
+/** @param {any} record @param {TextFile} file @param {string} origin */
+function decisionsIn(record, file, origin) {
+  return listIn(record, "decisions", file).flatMap((item) => {
+    namedStretchIn(item, item?.words, file);
+    return readDecision(item, file, origin);
+  });
 }
 
 /**
- * The way back from `recordOf`.
+ * One decision for each passage that the record reaches into.
  * @param {any} record
  * @param {TextFile} file
- * @returns {Corrections}
+ * @param {string} origin
+ * @returns {Decision[]}
  */
-export function parseRecord(record, file) {
-  /** @param {string} problem */
-  const fault = (problem) => new Error(`in ${file.name}, ${problem}`);
-
-  /** @param {string} key @returns {any[]} */
-  function list(key) {
-    if (!Array.isArray(record[key] ?? [])) throw fault(`"${key}" is not a list`);
-    return record[key] ?? [];
+export function readDecision(record, file, origin) {
+  const stretch = stretchIn(record, file);
+  const { about, id } = record;
+  const [value, replaces] = [record.value ?? null, record.replaces ?? []];
+  const isWellFormed =
+    typeof id === "string" && typeof (value ?? "") === "string" && Array.isArray(replaces);
+  if (
+    !isWellFormed ||
+    !(ABOUT.includes(about) || isStatementOnFact(String(about), value || null))
+  ) {
+    throw fault(file, `what is said of ${nameOf(stretch)} is no decision that guji-ner knows`);
   }
-
-  /** @param {any} item */
-  function stretchOf(item) {
-    const { start, end } = item ?? {};
-    const areWhole = Number.isInteger(start) && Number.isInteger(end);
-    if (!areWhole || start < 0 || start >= end || file.start + end > file.end) {
-      throw fault(`${start}–${end} is not a stretch of the text`);
-    }
-    return { start: file.start + start, end: file.start + end };
+  const read = { ...stretch, about, value: value || null, id, replaces: replaces.map(String) };
+  if (callsForEntity(read) && !isLabel(value)) {
+    throw fault(file, `the type of ${nameOf(stretch)} is not one word other than O`);
   }
-
-  /** @param {any} item */
-  function namedStretchOf(item) {
-    const stretch = stretchOf(item);
-    if (nameOf(stretch) !== item.name) throw fault(`${item.start}–${item.end} is not ${item.name}`);
-    if (!isInOnePassage(stretch)) throw fault(`${item.name} is not within one passage`);
-    return stretch;
+  if (callsForEntity(read) && !isInOnePassage(stretch)) {
+    throw fault(file, `${nameOf(stretch)} is not within one passage`);
   }
-
-  /** @param {any} item @returns {Decision} */
-  function decisionOf(item) {
-    const stretch = namedStretchOf(item);
-    const { label, identity } = item;
-    if (!isLabel(label)) throw fault(`the type of ${item.name} is not one word other than O`);
-    if (typeof (identity ?? "") !== "string")
-      throw fault(`the identity of ${item.name} is no text`);
-    return { ...stretch, label, identity, byChecking: item.byChecking === true || undefined };
-  }
-
-  const entities = list("entities").map(decisionOf).sort(byEdges);
-  const clash = entities.find((entity, index) => index && entity.start < entities[index - 1].end);
-  if (clash) throw fault(`${nameOf(clash)} overlaps another entity`);
-  return {
-    entities,
-    rejected: list("rejected").map(namedStretchOf).sort(byEdges),
-    checked: united(list("checked").map(stretchOf)),
-  };
+  const decision = asItNowReads(read);
+  return byPassage(stretch).map((part) => ({ ...decision, ...part, origin }));
 }

@@ -54,6 +54,9 @@
  *
  * @typedef {[start: number, end: number, isNote: boolean]} PieceRow
  * @typedef {[start: number, end: number, label: string, score: number | null, keys: number]} Row
+ * @typedef {[
+ *   start: number, end: number, about: string, value: string | null, id: string, replaces: string[]
+ * ]} DecisionRow
  *
  * @typedef {object} Data
  * @property {TextFile[]} files
@@ -61,8 +64,9 @@
  * @property {Row[]} gold
  * @property {string[][]} titles
  * @property {Keys[]} keys
- * @property {[start: number, end: number][]} rejected
- * @property {[start: number, end: number][]} checked
+ * @property {Row[]} overruled
+ * @property {DecisionRow[]} decisions
+ * @property {{kinds: string[], keys: string[], relations: string[]}} vocabulary Of facts.
  * @property {EntityType[]} types
  * @property {number} colours
  * @property {string} skipped A pattern for the characters that have no position.

@@ -1,121 +1,184 @@
-// What the user can decide about the current entity or text.
+// What a decision is, and how those of several files or people go together. These are the rules of
+// documents/decisions.py, which explains them. tests/corrections/cases.json tests both.
 /** @import { Stretch } from "./data.js" */
-/** @import { Decision } from "./corrections.js" */
-import { shortName } from "./card.js";
-import { withEntities, withoutDecisionsOn, withRejected } from "./corrections.js";
-import { say } from "./dom.js";
-import { given } from "./entities.js";
-import { showType } from "./filters.js";
-import { commit } from "./history.js";
-import { currentEntity, state } from "./state.js";
-import { anyOverlaps, edgesOf, overlapping, sameEdges, withEdges } from "./stretches.js";
-import { isInOnePassage, passageAt } from "./text.js";
-import { typeName, typeOf } from "./types.js";
-
-/** The person whom the user named for these edges, if they did. @param {Stretch} stretch */
-export const ownIdentity = (stretch) => withEdges(state.corrections.entities, stretch)?.identity;
+import { areRivalsOnFact, AS_SEEN, isOnFact, kindAndKey } from "./fact_decisions.js";
+import { byEdges, overlap, overlapsAmong, sameEdges } from "./stretches.js";
+import { fileAt } from "./text.js";
 
 /**
- * The present corrections with these entities. Those that they displace stay away for good, even
- * if the new ones are later moved or deleted.
- * @param {Decision[]} decisions
- * @param {Stretch[]} replaced
+ * @typedef {object} Decision One small statement. It is never changed, only replaced by another.
+ * @property {number} start
+ * @property {number} end
+ * @property {string} about
+ * @property {string | null} value
+ * @property {string} id
+ * @property {string[]} replaces The ids of those that it replaces, and of all that they replaced.
+ * @property {string} [origin] Where it came from, for the user, unless it was made in this tab.
+ *
+ * @typedef {[Decision, Decision]} Conflict
+ * @typedef {Stretch & {label: string}} Typed
  */
-export function deciding(decisions, replaced = []) {
-  const displaced = [...replaced, ...decisions].flatMap((stretch) => overlapping(given, stretch));
-  for (const label of new Set(decisions.map((decision) => decision.label))) showType(label);
-  const own = replaced.flatMap((stretch) => withEdges(state.corrections.entities, stretch) ?? []);
-  const entities = state.corrections.entities.filter((entity) => !own.includes(entity));
-  return withEntities(withRejected({ ...state.corrections, entities }, displaced), decisions);
-}
 
-/**
- * The present corrections without these entities, or any that they hid.
- * @param {Stretch[]} stretches
- */
-export function rejecting(stretches) {
-  const entities = stretches.filter((stretch) => withEdges(state.entities, stretch));
-  const beneath = entities.flatMap((stretch) => overlapping(given, stretch));
-  return withRejected(state.corrections, [...stretches, ...beneath]);
-}
+export const ENTITY = "entity";
+export const SEEN = "seen";
+export const CHECKED = "checked";
+export const WITHDRAWN = "withdrawn";
+export const SETTABLE_KEYS = ["identity", "id", "from", "to", "latitude", "longitude"];
 
-/** Whether what is current could be an entity: a selection may run on into other paragraphs. */
-export function canBeEntity() {
-  const { current, selection } = state;
-  if (!current) return false;
-  const passage = passageAt(current.start);
-  return selection.every((run) => passageAt(run.start) === passage || run.piece.isNote);
-}
+/** @param {Decision} decision */
+export const setsKey = ({ about }) => SETTABLE_KEYS.includes(about);
 
-/** Makes the current text an entity of this type, or confirms that it is. @param {string} label */
-export function setType(label) {
-  const [stretch, entity] = [state.current, currentEntity()];
-  if (!stretch) return;
-  if (!canBeEntity()) return say("An entity lies within one paragraph or note.");
-  const identity = typeOf(label).kind === "person" ? ownIdentity(stretch) : undefined;
-  const verb = !entity ? "Added" : entity.label === label ? "Confirmed" : "Changed";
-  const summary = `${verb} ${shortName(stretch)}: ${typeName(label)}`;
-  commit(summary, deciding([{ ...edgesOf(stretch), label, identity }]), stretch);
-}
+/** Whether it says that there is an entity with its edges. @param {Decision} decision */
+export const callsForEntity = ({ about, value }) => about === SEEN || (about === ENTITY && !!value);
 
-export function confirmEntity() {
-  const entity = currentEntity();
-  if (entity) setType(entity.label);
-}
+/** @param {Decision} decision */
+export const isRejection = ({ about, value }) => about === ENTITY && !value;
 
-export function deleteEntity() {
-  const entity = currentEntity();
-  if (entity) commit(`Deleted ${shortName(entity)}`, rejecting([entity]), entity);
-}
+/** The same for all copies of one decision. @param {Decision} decision */
+export const signature = ({ start, end, id }) => `${start} ${end} ${id}`;
 
-/** @param {string} typed Empty to say that it is nobody known. */
-export function setIdentity(typed) {
-  const entity = currentEntity();
-  const identity = typed.trim() || null;
-  if (!entity || (!identity && !entity.keys.identity)) return;
-  const summary = `Set the person of ${shortName(entity)} to ${identity ?? "none"}`;
-  commit(summary, deciding([{ ...edgesOf(entity), label: entity.label, identity }]), entity);
+/** @param {string} about @param {string | null} value */
+const content = (about, value) => `:${about}:${value ?? ""}`;
+
+function randomMaker() {
+  return Array.from(crypto.getRandomValues(new Uint32Array(2)), (n) => n.toString(36)).join("");
 }
 
 /**
- * The current entity's edges after a move, if it can have them.
- * @param {number} start
- * @param {number} end
+ * A new decision.
+ * @param {Stretch} stretch
+ * @param {string} about
+ * @param {string | null} value
+ * @param {Decision[]} replaced
+ * @returns {Decision}
  */
-export function movedEdges(start, end) {
-  const entity = currentEntity();
-  const moved = entity && { start: entity.start + start, end: entity.end + end };
-  return moved && isInOnePassage(moved) ? moved : undefined;
+export function decide({ start, end }, about, value, replaced = [], maker = randomMaker()) {
+  const replaces = [...new Set(replaced.flatMap((old) => [old.id, ...old.replaces]))].sort();
+  return { start, end, about, value, id: maker + content(about, value), replaces };
 }
 
-/** @param {number} start @param {number} end Characters to move each edge by. */
-export function moveEdges(start, end) {
-  const [entity, moved] = [currentEntity(), movedEdges(start, end)];
-  if (!entity || !moved) return;
-  const others = overlapping(state.entities, moved).filter((other) => !sameEdges(other, entity));
-  const loss = others.length ? `, in place of ${others.map(shortName).join(", ")}` : "";
-  const decision = { ...moved, label: entity.label, identity: ownIdentity(entity) };
-  commit(
-    `Changed ${shortName(entity)} to ${shortName(moved)}${loss}`,
-    deciding([decision], [entity]),
-    moved,
+/** @param {Decision} decision */
+export const withdrawal = (decision) => decide(decision, WITHDRAWN, null, [decision]);
+
+/** It says the same anew, perhaps of other edges. @param {Decision} old @param {Stretch} edges */
+export const restated = (old, edges = old) => decide(edges, old.about, old.value, [old]);
+
+/** One whose value was edited after it got its id replaces the old. @param {Decision} decision */
+export function asItNowReads(decision) {
+  const { about, value, id } = decision;
+  if (id.endsWith(content(about, value))) return decision;
+  const replaced = [...new Set([id, ...decision.replaces])].sort().join(" ");
+  return decide(decision, about, value, [decision], `${id.split(/[:+]/)[0]}+${checksum(replaced)}`);
+}
+
+/** The first three bytes of its CRC-32, as in documents/keys.py. @param {string} text */
+function checksum(text) {
+  let sum = ~0;
+  for (const byte of new TextEncoder().encode(text.replace(/\.0$/, ""))) {
+    sum ^= byte;
+    for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (sum & 1 ? 0xedb88320 : 0);
+  }
+  return (~sum >>> 8).toString(16).padStart(6, "0");
+}
+
+/** Those that none replaces, each once and in the given order. @param {Decision[]} decisions */
+export function standing(decisions) {
+  // An id is one decision's only within its text.
+  const inText = (/** @type {Decision} */ { start }, /** @type {string} */ id) =>
+    `${fileAt(start).start} ${id}`;
+  const replaced = new Set(
+    decisions.flatMap((each) => each.replaces.map((id) => inText(each, id))),
   );
+  const met = new Set();
+  return decisions.filter((each) => {
+    const before = met.size;
+    return met.add(signature(each)).size > before && !replaced.has(inText(each, each.id));
+  });
 }
 
-/** In a checked passage there is no going back to the model's answer, short of unchecking it. */
-export function canWithdraw() {
-  const { current, corrections } = state;
-  if (!current || anyOverlaps(corrections.checked, current)) return false;
-  return [corrections.entities, corrections.rejected].some((list) => withEdges(list, current));
-}
+/**
+ * Whether two overlapping decisions on entities answer the same question.
+ * @param {Stretch & {value: string | null}} a
+ * @param {Stretch & {value: string | null}} b
+ */
+export const areRivals = (a, b) => sameEdges(a, b) || Boolean(a.value && b.value);
 
-export function withdraw() {
-  const stretch = state.current;
-  if (!stretch || !canWithdraw()) return;
-  const original = overlapping(given, stretch)[0] ?? stretch;
-  commit(
-    `Reverted ${shortName(stretch)}`,
-    withoutDecisionsOn(state.corrections, stretch),
-    original,
+/** Those about entities, and those `SEEN` that none of them outranks. @param {Decision[]} all */
+function onEntities(all) {
+  const stated = all.filter(({ about }) => about === ENTITY);
+  const statedAt = overlapsAmong(stated);
+  const seen = all.filter(
+    (each) => each.about === SEEN && !statedAt(each).some((other) => areRivals(each, other)),
   );
+  return { stated, statedAt, seen };
+}
+
+/** The edges and types that standing decisions call for, in order. @param {Decision[]} all */
+export function decidedEntities(all) {
+  const { stated, seen } = onEntities(all);
+  /** @type {Typed[]} */
+  const entities = [];
+  for (const { start, end, value } of [...stated, ...seen].sort(byEdges)) {
+    const last = entities.at(-1);
+    const isRepeated = last?.start === start && last.end === end && last.label === value;
+    if (value && !isRepeated) entities.push({ start, end, label: value });
+  }
+  return entities;
+}
+
+/**
+ * The entity that what was said of a stretch now holds for, if its edges have been moved.
+ * @template {Stretch} Item
+ * @param {Stretch} stretch
+ * @param {Item[]} entities Any that may overlap it.
+ */
+export function heir(stretch, entities) {
+  const holdingHalf = entities.filter(
+    (e) => 2 * overlap(e, stretch) >= stretch.end - stretch.start,
+  );
+  return holdingHalf.length === 1 ? holdingHalf[0] : undefined;
+}
+
+/** The pairs of standing decisions that cannot both hold. @param {Decision[]} all */
+export function conflicts(all) {
+  const onFacts = all.filter((each) => isOnFact(each) && kindAndKey(each).key !== AS_SEEN);
+  const ofFacts = [...overlappingPairs(onFacts)].filter(
+    ([a, b]) => areRivalsOnFact(a, b) && (a.about !== b.about || a.value !== b.value),
+  );
+  return [...conflictsOnSpans(all), ...ofFacts];
+}
+
+/** @param {Decision[]} all */
+function conflictsOnSpans(all) {
+  const { stated, statedAt, seen } = onEntities(all);
+  const found = [...overlappingPairs(stated), ...overlappingPairs(seen)].filter(
+    ([a, b]) => areRivals(a, b) && (!sameEdges(a, b) || a.value !== b.value),
+  );
+  const keys = all.filter(setsKey);
+  // Which entity a key is for is known only once the entities are.
+  if (found.length || !keys.length) return found;
+
+  const entitiesAt = overlapsAmong(decidedEntities(all));
+  /** @type {Map<Typed, Decision[]>} */
+  const said = new Map();
+  for (const decision of keys) {
+    const entity = heir(decision, entitiesAt(decision));
+    const earlier = (entity && said.get(entity)) ?? [];
+    const others = entity
+      ? earlier.filter(({ about, value }) => about === decision.about && value !== decision.value)
+      : statedAt(decision).filter(() => decision.value); // its entity was deleted or split
+    for (const other of others) found.push([other, decision]);
+    if (entity) said.set(entity, [...earlier, decision]);
+  }
+  return found;
+}
+
+/** @param {Decision[]} decisions @returns {Generator<Conflict>} */
+function* overlappingPairs(decisions) {
+  const inOrder = [...decisions].sort(byEdges);
+  for (const [number, first] of inOrder.entries()) {
+    for (let next = number + 1; inOrder[next]?.start < first.end; next++) {
+      yield [first, inOrder[next]];
+    }
+  }
 }

@@ -1,9 +1,11 @@
-// The entities that came with the page, and what the user's corrections make of them.
+// The entities and decisions that came with the page, and the entities that decisions call for.
 /** @import { Entity, Keys, Row, Stretch } from "./data.js" */
-/** @import { Corrections, Decision } from "./corrections.js" */
+/** @import { Decision, Typed } from "./decisions.js" */
+/** @import { DecidedKeys } from "./settling.js" */
 import { data } from "./data.js";
+import { heir } from "./decisions.js";
 import { pieceAt, rankOf } from "./layout.js";
-import { anyOverlaps, byEdges, united, withEdges } from "./stretches.js";
+import { overlapping, overlapsAmong, withEdges } from "./stretches.js";
 import { fileAt, nameOf } from "./text.js";
 
 /**
@@ -34,9 +36,18 @@ const fromRow = ([start, end, label, score, keys]) =>
 export const given = data.entities.map(fromRow);
 export const gold = data.gold.map(fromRow);
 
-/** What a person had said of the text before the page was made. */
-export const givenRejected = data.rejected.map(([start, end]) => ({ start, end }));
-export const givenChecked = united(data.checked.map(([start, end]) => ({ start, end })));
+export const undecided = given.filter(({ keys }) => !keys.decided);
+/** What was found, and hidden by a decision before the page was made. These may overlap. */
+export const overruled = data.overruled.map(fromRow);
+const overruledAt = overlapsAmong(overruled);
+
+/** What a model or the edition marked here, whatever was decided. @param {Stretch} stretch */
+export const foundAt = (stretch) => [...overlapping(undecided, stretch), ...overruledAt(stretch)];
+
+/** @type {Decision[]} */
+export const givenDecisions = data.decisions.map(([start, end, about, value, id, replaces]) => {
+  return { start, end, about, value, id, replaces, origin: "the file of this page" };
+});
 
 /** @type {Map<string, Entity[]> | undefined} */
 let bearers;
@@ -47,7 +58,7 @@ let bearers;
  * @param {number} position
  * @returns {Keys}
  */
-function personKeys(identity, position) {
+export function personKeys(identity, position) {
   if (!bearers) {
     bearers = new Map();
     for (const each of given) {
@@ -64,30 +75,48 @@ function personKeys(identity, position) {
   return { identity, id: bearer?.keys.id, scope: bearer?.keys.scope };
 }
 
-/** @type {WeakMap<Decision, Entity>} */
-const decidedEntities = new WeakMap();
+/** @type {Map<string, Entity>} */
+const made = new Map();
 
-/** What was resolved holds only while edges, type and person stay. @param {Decision} decision */
-function fromDecision(decision) {
-  const known = decidedEntities.get(decision);
-  if (known) return known;
-  const before = withEdges(given, decision);
-  const { identity, label } = decision;
-  const isSamePerson = identity === undefined || identity === before?.keys.identity;
-  const { ref, chapter, heading } = before?.keys ?? {};
-  const person = identity ? personKeys(identity, decision.start) : {};
-  const keys =
-    before?.label === label && isSamePerson ? before.keys : { ref, chapter, heading, ...person };
-  const made = entity(decision, label, null, { ...keys, decided: true });
-  decidedEntities.set(decision, made);
-  return made;
+/**
+ * @param {Typed} typed
+ * @param {DecidedKeys} decided
+ * @param {DecidedKeys} atFirst Those that these edges had when the page was made.
+ */
+export function decidedEntity(typed, decided, atFirst) {
+  const key = `${typed.start} ${typed.end} ${typed.label} ${JSON.stringify(decided)}`;
+  let known = made.get(key);
+  if (!known) {
+    known = entity(typed, typed.label, null, { ...keysOf(typed, decided, atFirst), decided: true });
+    made.set(key, known);
+  }
+  return known;
 }
 
-/** In the order of their positions. @param {Corrections} corrections */
-export function corrected({ entities, rejected, checked }) {
-  const standing = given.filter(
-    (each) =>
-      !anyOverlaps(entities, each) && !anyOverlaps(checked, each) && !withEdges(rejected, each),
+/**
+ * What was resolved holds only while the edges, the type and what a person gave stay the same.
+ * @param {Typed} typed
+ * @param {DecidedKeys} decided
+ * @param {DecidedKeys} atFirst
+ * @returns {Keys}
+ */
+function keysOf(typed, decided, atFirst) {
+  const before = withEdges(given, typed);
+  /** @type {Record<string, unknown>} */
+  const shown = before?.keys ?? {};
+  const isUnchanged = Object.keys({ ...atFirst, ...decided }).every(
+    (key) => decided[key] === atFirst[key] || decided[key] === (shown[key] ?? null),
   );
-  return [...standing, ...entities.map(fromDecision)].sort(byEdges);
+  if (before?.label === typed.label && isUnchanged) return before.keys;
+
+  const { ref, chapter, heading } = before?.keys ?? {};
+  // A name of the edition's own keeps the edition's id when its edges are moved.
+  const marked = foundAt(typed).filter(
+    (found) => found.label === typed.label && found.score === null && heir(found, [typed]),
+  );
+  const { identity, id } = marked.length === 1 ? marked[0].keys : {};
+  const person = decided.identity ? personKeys(decided.identity, typed.start) : {};
+  const own = Object.entries(decided).map(([key, value]) => [key, value ?? undefined]);
+  const who = "identity" in decided ? person : id ? { identity, id } : {};
+  return { ref, chapter, heading, ...who, ...Object.fromEntries(own) };
 }

@@ -1,8 +1,11 @@
 // Applying a decision to every occurrence of a string, after a preview.
 /** @import { Stretch } from "./data.js" */
 import { shortName } from "./card.js";
-import { deciding, ownIdentity, rejecting } from "./decisions.js";
+import { decidedIdentity, rejecting, tagging } from "./changes.js";
+import { isInConflict } from "./conflicts.js";
 import { byId, checkbox, control, counted, dialog, fillList, make, onClick } from "./dom.js";
+import { personKeys } from "./entities.js";
+import { showType } from "./filters.js";
 import { commit } from "./history.js";
 import { inContext } from "./index_panel.js";
 import { occurrences } from "./occurrences.js";
@@ -27,21 +30,26 @@ function choiceFor(stretch) {
   const { origin, label, identity } = decision;
   const exact = withEdges(state.entities, stretch);
   const others = overlapping(state.entities, stretch).filter((other) => other !== exact);
-  const isSettled = anyOverlaps(state.deleted, stretch) || anyOverlaps(state.checked, stretch);
+  const isSettled =
+    anyOverlaps(state.outcome.deleted, stretch) || anyOverlaps(state.outcome.checked, stretch);
 
   let standing = isSettled ? "untagged, as a person decided" : "untagged";
   let isTicked = isRejecting() || !isSettled;
   if (exact) {
     const person = exact.keys.identity ? `, ${exact.keys.identity}` : "";
     standing = `now ${exact.label}${person}${exact.keys.decided ? ", as a person decided" : ""}`;
-    const own = ownIdentity(exact);
+    const own = decidedIdentity(exact);
     const isOtherPerson = identity !== undefined && own !== undefined && own !== identity;
     const disagrees = isRejecting() || exact.label !== label || isOtherPerson;
-    isTicked = !(exact.keys.decided && disagrees);
+    // The edition's own id says who someone is as surely as a decision does.
+    const id = exact.score === null && identity !== exact.keys.identity && exact.keys.id;
+    const hasOtherId = id && identity && id !== personKeys(identity, stretch.start).id;
+    isTicked = !(exact.keys.decided && disagrees) && !hasOtherId;
   } else if (others.length) {
     standing = `overlaps ${others.map(sideText).join(", ")}`;
     isTicked = !isRejecting() && others.every((o) => contains(stretch, o) && !o.keys.decided);
   }
+  if (isInConflict(stretch)) [standing, isTicked] = [`${standing}, in conflict`, false];
   // A single character in another form is often another word, as 后 is beside 後.
   const isDoubtful = stretch.end - stretch.start === 1 && nameOf(stretch) !== nameOf(origin);
   return { stretch, standing, isTicked: sameEdges(stretch, origin) || (isTicked && !isDoubtful) };
@@ -86,10 +94,10 @@ function choose() {
 export function openPreview(label) {
   const [origin, entity] = [state.current, currentEntity()];
   if (!origin) return;
-  decision = { origin, label: entity?.label ?? label, identity: ownIdentity(origin) };
+  decision = { origin, label: entity?.label ?? label, identity: decidedIdentity(origin) };
   const person = decision.identity === undefined ? "" : `, person ${decision.identity ?? "none"}`;
   byId("preview-decision").textContent = `Tag as ${typeName(decision.label)}${person}`;
-  const wasDeleted = !entity && anyOverlaps(state.deleted, origin);
+  const wasDeleted = !entity && anyOverlaps(state.outcome.deleted, origin);
   control(wasDeleted ? "preview-reject" : "preview-tag").checked = true;
   choose();
   dialog("preview").showModal();
@@ -103,12 +111,12 @@ function apply() {
     .map(({ stretch }) => edgesOf(stretch));
   const what = `${counted(stretches.length, "occurrence")} of ${shortName(origin)}`;
   dialog("preview").close();
-  if (isRejecting()) return commit(`Marked ${what} as no entity`, rejecting(stretches), origin);
-  const decisions = stretches.map((stretch) => {
-    const keepsOwn = identity === undefined && withEdges(state.entities, stretch)?.label === label;
-    return { ...stretch, label, identity: keepsOwn ? ownIdentity(stretch) : identity };
-  });
-  commit(`Tagged ${what} as ${typeName(label)}`, deciding(decisions), origin);
+  if (isRejecting()) {
+    return commit(`Marked ${what} as no entity`, stretches.flatMap(rejecting), origin);
+  }
+  showType(label);
+  const decisions = stretches.flatMap((stretch) => tagging(stretch, label, identity));
+  commit(`Tagged ${what} as ${typeName(label)}`, decisions, origin);
 }
 
 /** @param {boolean} isTicked */

@@ -30,7 +30,7 @@ function tally(labels) {
 }
 
 function showLegend() {
-  for (const { label } of state.corrections.entities) if (!chips.has(label)) addChip(label);
+  for (const { label } of state.outcome.entities) if (!chips.has(label)) addChip(label);
   const entities = state.entities.filter(isCounted);
   const found = tally(entities.map(({ pair, label }) => (pair ? pair.predicted?.label : label)));
   const wanted = tally(data.comparison ? entities.map(({ pair }) => pair?.gold?.label) : []);

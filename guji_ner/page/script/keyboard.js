@@ -2,9 +2,16 @@
 import { closeCard } from "./card.js";
 import { checkCurrent } from "./checking.js";
 import { data } from "./data.js";
-import { confirmEntity, deleteEntity, moveEdges } from "./decisions.js";
+import { deleteEntity } from "./deciding.js";
 import { byId, control } from "./dom.js";
-import { decideType, previewEverywhere, useChosenType } from "./editor.js";
+import {
+  confirmEntity,
+  decideType,
+  editPerson,
+  move,
+  previewEverywhere,
+  useChosenType,
+} from "./editor.js";
 import { makeRoomForDetails, openHelp } from "./frame.js";
 import { redo, undo } from "./history.js";
 import { markElements } from "./painting.js";
@@ -34,14 +41,13 @@ const READING = {
 /** @type {Actions} These need something to be current. */
 const CORRECTING = {
   a: useChosenType,
-  y: () => thenGoOn(confirmEntity),
+  y: confirmEntity,
   delete: () => thenGoOn(deleteEntity),
   backspace: () => thenGoOn(deleteEntity),
-  "[": () => moveEdges(-1, 0),
-  "{": () => moveEdges(1, 0),
-  "}": () => moveEdges(0, -1),
-  "]": () => moveEdges(0, 1),
-  i: () => control("identity").select(),
+  "[": () => move(-1, 0),
+  "{": () => move(1, 0),
+  "}": () => move(0, -1),
+  "]": () => move(0, 1),
   e: previewEverywhere,
   c: checkCurrent,
 };
@@ -73,7 +79,7 @@ function actionOf(event, target) {
     const goesBack = byId("card").contains(target) && (isTyping || !isReviewing());
     return goesBack ? focusCurrent : isReviewing() ? toggleReview : closeCard;
   }
-  if (isTyping || target.matches("select") || (event.altKey && /^[a-z]/.test(key)))
+  if (isTyping || target.matches("select:not(#type)") || (event.altKey && /^[a-z]/.test(key)))
     return undefined;
 
   const isOnText = target.matches("mark, .hit, main, body, #card");
@@ -87,6 +93,7 @@ function actionOf(event, target) {
   }
   if (data.comparison) return READING[key];
   if (key === "r") return toggleReview;
+  if (key === "i") return editPerson;
   if (!state.current) return READING[key];
   const type = /^[1-9]$/.test(key) && allTypes()[Number(key) - 1];
   return type ? () => decideType(type.label) : (CORRECTING[key] ?? READING[key]);
@@ -98,8 +105,10 @@ export function startKeyboard() {
     if (event.defaultPrevented || event.isComposing || !(target instanceof HTMLElement)) return;
     if (document.querySelector("dialog[open]")) return;
     const action = actionOf(event, target);
+    // In the list of types a letter would choose the type that begins with it.
+    const wouldChoose = target.id === "type" && /^\S$/.test(event.key);
+    if (action || (wouldChoose && !event.ctrlKey && !event.metaKey)) event.preventDefault();
     if (!action) return;
-    event.preventDefault();
     // A key that is held a moment too long must not decide on entities that nobody has read.
     if (event.repeat && /^(Enter|Delete|Backspace|[yY1-9])$/.test(event.key)) return;
     action();

@@ -1,6 +1,7 @@
 // Starts the parts of the page. They hear of each change in this order.
 import { startCard } from "./card.js";
 import { startChecking } from "./checking.js";
+import { startConflicts } from "./conflicts.js";
 import { startCopying } from "./copying.js";
 import { data } from "./data.js";
 import { startEditor } from "./editor.js";
@@ -34,6 +35,7 @@ if (data.comparison) {
   startEditor();
   startChecking();
   startEverywhere();
+  startConflicts();
   startReview();
   startHistory();
   startTrail();

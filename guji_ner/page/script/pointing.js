@@ -56,7 +56,7 @@ export function startPointing() {
     } else if (target.matches(".deleted")) {
       const part = target.firstChild && textNodes.get(target.firstChild);
       makeRoomForDetails();
-      if (part) pick(overlapping(state.deleted, part)[0]);
+      if (part) pick(overlapping(state.outcome.deleted, part)[0]);
     } else if (state.selection.length) {
       setCurrent(null);
     }

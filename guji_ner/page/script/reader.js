@@ -5,7 +5,6 @@
 /** @import { Sheet } from "./sheets.js" */
 import { data } from "./data.js";
 import { byId, checkbox, make } from "./dom.js";
-import { givenChecked } from "./entities.js";
 import { blocks, blocksOf } from "./layout.js";
 import { markElements, paintRow } from "./painting.js";
 import { divideIntoSides, inBlock, isChecked, rowsOf } from "./rows.js";
@@ -62,7 +61,7 @@ function paint(block) {
   const element = elementOf(block);
   const rows = rowsOf(block);
   const hit = state.hit && !rows.some(({ marks }) => marks.some(isHit)) ? [state.hit] : [];
-  const signs = { hit: inBlock(hit, block), deleted: inBlock(state.deleted, block) };
+  const signs = { hit: inBlock(hit, block), deleted: inBlock(state.outcome.deleted, block) };
   const look = JSON.stringify([rows, signs]);
   if (look !== looks.get(block)) {
     const hadFocus = element.querySelector(".row :focus");
@@ -93,14 +92,11 @@ function showChecked(block, element) {
   if (!box) {
     box = checkbox(false);
     box.setAttribute("aria-label", "Mark passage as checked");
+    box.title = "Checked: every name in this passage is right, and none is missing (C)";
     checkboxes.set(box, block);
     element.append(Object.assign(make("label", "check", box), { lang: "en" }));
   }
   box.checked = isChecked(block);
-  box.disabled = isChecked(block, givenChecked);
-  box.title = box.disabled
-    ? "A person checked this before the page was made"
-    : "Checked: every name in this passage is right, and none is missing (C)";
 }
 
 function showEntities() {

@@ -58,10 +58,10 @@ export function toggleReview() {
 
 /** In a review, a decision leads to the next entity. @param {() => void} decide */
 export function thenGoOn(decide) {
-  const before = state.corrections;
+  const before = state.outcome;
   const wasEntity = state.current && withEdges(state.entities, state.current);
   decide();
-  if (!isReviewing() || state.corrections === before || !wasEntity) return;
+  if (!isReviewing() || state.outcome === before || !wasEntity) return;
   if (isOpen(queue[index])) visit(index);
   else trail.step(1);
 }

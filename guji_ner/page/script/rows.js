@@ -81,7 +81,7 @@ export function visiblePieces(block) {
   return block.pieces.filter((piece) => state.filters.showNotes || !piece.isNote);
 }
 
-/** @param {Block} block @param {Stretch[]} checked */
-export function isChecked(block, checked = state.checked) {
-  return visiblePieces(block).every((piece) => !without(piece, checked).length);
+/** @param {Block} block */
+export function isChecked(block) {
+  return visiblePieces(block).every((piece) => !without(piece, state.outcome.checked).length);
 }

@@ -1,16 +1,17 @@
 // What the page now shows. Views read `state`, and are told of each change by an event.
 /** @import { Entity, Stretch } from "./data.js" */
 /** @import { Run } from "./selection.js" */
-import { NO_CORRECTIONS } from "./corrections.js";
 import { data } from "./data.js";
-import { corrected, given, givenChecked, givenRejected, gold } from "./entities.js";
+import { given, givenDecisions, gold } from "./entities.js";
 import { isMistake, paired } from "./pairs.js";
-import { anyOverlaps, united, withEdges } from "./stretches.js";
+import { settled } from "./settling.js";
+import { withEdges } from "./stretches.js";
 
-/** @typedef {"corrections" | "entities" | "current"} Change */
+/** @typedef {"decisions" | "entities" | "current"} Change */
 
 export const state = {
-  corrections: NO_CORRECTIONS,
+  /** What the decisions come to. It is replaced whole at each change. */
+  outcome: settled(givenDecisions),
   filters: {
     threshold: 0,
     /** @type {Set<string>} */
@@ -22,10 +23,6 @@ export const state = {
   entities: [],
   /** @type {Entity[]} Those that pass the filters, in the order of reading. */
   shown: [],
-  /** @type {Stretch[]} Where a person has deleted an entity, and there is now none. */
-  deleted: [],
-  /** @type {Stretch[]} */
-  checked: [],
   /** @type {Stretch | null} What the details are about: an entity, or any other text. */
   current: null,
   /** @type {Run[]} All that is selected, if `current` came from a selection. */
@@ -60,17 +57,13 @@ export function isShown(entity) {
   return isCounted(entity) && !(hiddenTypes.has(entity.label) && hiddenTypes.has(answer.label));
 }
 
-/** To be called when the corrections or the filters have changed. */
+/** To be called when the decisions or the filters have changed. */
 export function refresh() {
-  const { corrections } = state;
   const entities = data.comparison
     ? paired(gold, given.filter(isSureEnough))
-    : corrected(corrections);
-  const rejected = [...givenRejected, ...corrections.rejected];
+    : state.outcome.entities;
   state.entities = entities;
   state.shown = entities.filter(isShown).sort((a, b) => a.rank - b.rank);
-  state.deleted = united(rejected.filter((stretch) => !anyOverlaps(entities, stretch)));
-  state.checked = united([...givenChecked, ...corrections.checked]);
   announce("entities");
 }
 

@@ -91,3 +91,26 @@ export function without(stretch, holes) {
   if (start < stretch.end) parts.push({ start, end: stretch.end });
   return parts;
 }
+
+/** How many characters two stretches share. @param {Stretch} a @param {Stretch} b */
+export const overlap = (a, b) => Math.max(Math.min(a.end, b.end) - Math.max(a.start, b.start), 0);
+
+/**
+ * A search for those of some stretches that overlap another. They may overlap each other.
+ * @template {Stretch} Item
+ * @param {Item[]} items
+ * @returns {(stretch: Stretch) => Item[]}
+ */
+export function overlapsAmong(items) {
+  const inOrder = [...items].sort(byEdges);
+  let furthest = 0;
+  const reaches = inOrder.map(({ end }) => (furthest = Math.max(furthest, end)));
+  return ({ start, end }) => {
+    const found = [];
+    let at = firstIndex(reaches, (reach) => reach > start);
+    for (; at < inOrder.length && inOrder[at].start < end; at++) {
+      if (inOrder[at].end > start) found.push(inOrder[at]);
+    }
+    return found;
+  };
+}

@@ -2,7 +2,7 @@
 // over whitespace and variation selectors, so no other module indexes the text.
 /** @import { Stretch } from "./data.js" */
 import { data } from "./data.js";
-import { itemAt } from "./stretches.js";
+import { itemAt, overlapping } from "./stretches.js";
 
 const SKIPPED = new RegExp(data.skipped, "u");
 const ALL_SKIPPED = new RegExp(data.skipped, "gu");
@@ -60,6 +60,14 @@ export const fileAt = (position) => itemAt(data.files, position);
 /** Whether an entity could have these edges. @param {Stretch} stretch */
 export function isInOnePassage({ start, end }) {
   return 0 <= start && start < end && end <= textLength && end <= passageAt(start).end;
+}
+
+/** The part of a stretch that is in each passage. @param {Stretch} stretch */
+export function byPassage({ start, end }) {
+  return overlapping(passages, { start, end }).map((passage) => ({
+    start: Math.max(start, passage.start),
+    end: Math.min(end, passage.end),
+  }));
 }
 
 /** The few characters of its passage on each side. @param {Stretch} stretch */
