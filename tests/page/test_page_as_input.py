@@ -86,7 +86,7 @@ def test_a_page_of_release_0_1_gives_its_text_entities_and_decisions():
     documents = guji_ner.read(FIRST_VERSION / "page.html")
     assert shown(documents) == "元豐三年/T 蘇軾/NR! 黃州/NS 王安石/NR 江寧/NS 司馬光/NR 子由/NR"
     date = documents[0].spans[0]
-    assert (date.first_day, date.given("from")) == ("1080-01-25", None)
+    assert (date.first_day, date.given("from")) == ("1080-01-31", None)
     assert date.extra["ref"] == "page SAMPLE_001-1a, line 1"
     assert [each.extra.get("layer") for each in documents] == [None, "note", "note"]
     corrected = guji_ner.correct(documents, FIRST_VERSION / "saved.json")

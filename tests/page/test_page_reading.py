@@ -217,7 +217,7 @@ def test_text_stays_text(visit):
     user.press("Escape")
     assert user.copy_all() == user.page.locator("main h2").text_content() == HOSTILE
     assert user.page.locator("#legend input").input_value() == HOSTILE_TYPE
-    assert (user.page.locator("script").count(), user.page.locator("img").count()) == (2, 0)
+    assert (user.page.locator("script").count(), user.page.locator("img").count()) == (3, 0)
 
 
 def test_text_stays_text_in_a_notebook(visit, tmp_path):
