@@ -79,8 +79,8 @@ class UnrecordedRows:
                 f"has no column {AS_WRITTEN}, so your edit of {differing[0]} cannot be told from "
                 "ours; correct the file that the table was made from"
             )
-        known = [] if is_older else list(mention.decisions)
-        return WrittenRow(span.start, label, mention.words, values, known)
+        # Nothing says which decisions the table showed, so an edit replaces none of them.
+        return WrittenRow(span.start, label, mention.words, values, [])
 
     def _overruled(self, row: EditedRow) -> Span | None:
         text = self._text.text

@@ -13,8 +13,9 @@ Keys = dict[str, object]
 
 DECIDED = "decided"  # true on a span whose edges and type a person stands for
 SEAL = "derived"
+AS_FOUND = "found"  # the type and length that the model gave a span, as in "NR:2"
 
-FOUND_KEYS = ("score", "alternatives")
+FOUND_KEYS = ("score", "alternatives", AS_FOUND)
 """They describe a model's prediction."""
 PLACE_KEYS = ("word", "name", "fragments", "ref", "layer", "chapter", "heading")
 """They follow from a span's offsets."""

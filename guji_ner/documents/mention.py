@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from .days import Years
 from .edition import Location
-from .keys import PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys
+from .keys import FOUND_KEYS, PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys
 from .marks import Decision
 
-_NOT_FURTHER = frozenset(("score", "alternatives", SEAL, *PLACE_KEYS, *RESOLVED_KEYS))
+_NOT_FURTHER = frozenset((*FOUND_KEYS, SEAL, *PLACE_KEYS, *RESOLVED_KEYS))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,15 +1,17 @@
 """Tagging replaces what a model found. What people and the edition have said stays."""
 
 import logging
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..characters import wording
 from .derivation import derivation_of
 from .document import Document
 from .edition import Passage
 from .hand_edits import with_hand_edits
-from .keys import SETTABLE_KEYS, only_derived, with_derived, without_derived
+from .keys import AS_FOUND, SETTABLE_KEYS, only_derived, with_derived, without_derived
 from .marks import Span
 from .passages import passages, span_of, with_passages
 from .settling import Settler
@@ -37,7 +39,8 @@ def retagged(
         if further_pass:  # it was not shown what the decisions hide
             covered = {at for span in new for at in range(span.start, span.end)}
             new += (s for s in old.overruled if s not in own and _is_clear_of(s, covered))
-        kept = [_with_derived_of(span, earlier) for span in new if _is_clear_of(span, taken)]
+        clear = (span for span in new if _is_clear_of(span, taken))
+        kept = [_sealed(_with_derived_of(span, earlier), old.text) for span in clear]
         tally.update(own=len(own), gave_way=len(new) - len(kept))
 
         if not derivation_of(old):  # in a file of release 0.1, a person may have added the key
@@ -73,7 +76,7 @@ def retagged(
 
 
 def _said_by_people(passage: Document, in_source: Passage | None) -> dict[Span, None]:
-    """The edition's own names, and predictions to which someone has added an id or a date."""
+    """The edition's own names, and predictions that someone has edited."""
     undecided = {span: span for span in passage.spans if not span.is_decided}
     undecided |= {span: span for span in passage.overruled}
     marks = in_source.marked if in_source else ()
@@ -81,8 +84,21 @@ def _said_by_people(passage: Document, in_source: Passage | None) -> dict[Span, 
     own = [undecided.get(span, span) for span in marked if not span.is_decided]
     own += (span for span in passage.overruled if in_source and span.score is None)
     scored = (span for span in undecided.values() if span.score is not None)
-    own += (span for span in scored if any(map(span.given, SETTABLE_KEYS)))
+    own += (span for span in scored if _is_edited(span, passage.text))
     return dict.fromkeys(own)
+
+
+def _as_found(span: Span, text: str) -> str:
+    return sys.intern(f"{span.label}:{len(wording(text[span.start : span.end]))}")
+
+
+def _sealed(span: Span, text: str) -> Span:
+    return span.with_keys({**span.extra, AS_FOUND: _as_found(span, text)})
+
+
+def _is_edited(span: Span, text: str) -> bool:
+    is_as_found = span.extra.get(AS_FOUND) in (None, _as_found(span, text))
+    return not is_as_found or any(map(span.given, SETTABLE_KEYS))
 
 
 def _is_clear_of(span: Span, characters: set[int]) -> bool:

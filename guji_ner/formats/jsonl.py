@@ -80,7 +80,7 @@ def from_record(
     if isinstance(kind, str) and kind in _EDITIONS:
         del extra[_EDITION]
         edition = _EDITIONS[kind](text, f"{where}, in its text")
-    marks = take_marks(extra, len(text), where)
+    marks = take_marks(extra, text, where)
     document = Document(text, extra=extra, source=source, line=line, edition=edition, **marks)
     document = with_spans(replace(document, line_ends=line_ends), spans)
     for span in spans:

@@ -1,7 +1,9 @@
 """The marks that a JSON Lines record holds beside its spans: decisions, pauses and facts."""
 
 from typing import Any
+from zlib import crc32
 
+from ..documents.derivation import RESOLVED_WITH
 from ..documents.document import Document, Marks
 from ..documents.keys import GROUNDS, PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys, with_derived
 from ..documents.marks import CHECKED, REJECTED, Fact, Pause, Span, extent_of
@@ -18,6 +20,7 @@ from ..documents.stored_decisions import (
 from ..errors import GujiNerError
 
 _VERDICTS = "verdicts"
+_TEXT = "text"  # among the settings of resolving: a checksum, by which an emendation shows
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
 _FACT_KEYS = ("person", "kind", "value", "start", "end")
 
@@ -37,9 +40,13 @@ def read_span(item: object, where: str) -> Span:
     return Span(item["start"], item["end"], item["label"], keys)
 
 
-def take_marks(record: Record, length: int, where: str) -> Marks:
+def take_marks(record: Record, text: str, where: str) -> Marks:
     """Takes their keys out of the record. One that has another shape is the user's, and stays."""
     marks: Marks = {}
+    length, settings = len(text), record.get(RESOLVED_WITH)
+    if isinstance(settings, dict) and _TEXT in settings:
+        is_emended = settings.pop(_TEXT) != _checksum(text)
+        settings |= {"outdated": True} if is_emended else {}
     stored = record.get(_VERDICTS)
     if isinstance(stored, dict) and "format_version" in stored:
         version_of(record.pop(_VERDICTS), where)
@@ -61,6 +68,8 @@ def take_marks(record: Record, length: int, where: str) -> Marks:
 def mark_keys(document: Document) -> Record:
     """The way back from `take_marks`."""
     keys: Record = {}
+    if isinstance(settings := document.extra.get(RESOLVED_WITH), dict):
+        keys[RESOLVED_WITH] = settings | {_TEXT: _checksum(document.text)}
     if document.verdicts or document.decisions:
         stored: Record = {"format_version": FORMAT_VERSION}
         for kind in REJECTED, CHECKED:
@@ -75,6 +84,10 @@ def mark_keys(document: Document) -> Record:
             for fact in document.facts
         ]
     return keys
+
+
+def _checksum(text: str) -> str:
+    return f"{crc32(text.encode(errors='replace')):08x}"
 
 
 def _pause(item: object) -> Pause | None:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from ..characters import wording
-from ..documents.keys import DECIDED, PLACE_KEYS, RESOLVED_KEYS, SEAL
+from ..documents.keys import DECIDED, FOUND_KEYS, PLACE_KEYS, RESOLVED_KEYS, SEAL
 from ..documents.kinds import PERSON, PLACE
 from ..documents.variants import folded
 from .sheets import ROWS_ABOVE_HEADINGS, Row
@@ -32,9 +32,9 @@ _OF_ONE_KIND = {
     PLACE: "c_addr_id sys_id geonameid 地名",
 }
 # A list's column may not take the place of a key that already means something on a span.
-_RESERVED = frozenset(
-    ("start", "end", "label", "score", "alternatives", "aliases", LIST, DECIDED, SEAL)
-).union(PLACE_KEYS, RESOLVED_KEYS)
+_RESERVED = frozenset(("start", "end", "label", *FOUND_KEYS, "aliases", LIST, DECIDED, SEAL)).union(
+    PLACE_KEYS, RESOLVED_KEYS
+)
 _REMARK = re.compile(r"\(.*\)$|[*:]$")
 
 

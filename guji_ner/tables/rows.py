@@ -22,7 +22,7 @@ MENTION_COLUMNS = (
     *(*_RESOLVED, "year", "basis", "candidates", "chapter", "heading", "line", "start", "end"),
 )
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
-_WATCHED = ("year", "reign", "precision", *GROUNDS)
+_WATCHED = ("reign", "precision", *GROUNDS)
 INDEX_COLUMNS = (
     *("name", "type", "count", "files", "first_file", "first_reference", "forms"),
     *(*_RESOLVED, "chapter", "heading", "line", "start", "end"),
@@ -65,10 +65,11 @@ def mention_row(mention: Mention) -> Row:
         **_whereabouts(mention),
     }
     whole = with_further(row, mention.further_keys)
-    watched = (key for key in (*_WATCHED, *list(whole)[len(row) :]) if whole[key] is not None)
+    further = list(whole)[len(row) :]
+    watched = (key for key in (*_WATCHED, *further) if isinstance(whole[key], str))
     checks = "".join(watch(key.lower(), str(whole[key])) for key in watched)
     checks += watch(LENGTH, str(mention.end - mention.start))
-    checks += watch("year", "") * (mention.year is None)
+    checks += watch("year", "" if mention.year is None else str(mention.year))
     values, decisions = settable_values(mention.keys), list(mention.decisions)
     written = WrittenRow(mention.offset, mention.type, mention.words, values, decisions, checks)
     whole[AS_WRITTEN] = written.cell()

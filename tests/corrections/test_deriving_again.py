@@ -130,10 +130,30 @@ def test_an_element_that_is_changed_by_hand_is_a_decision(resolved, tmp_path):
     assert shown(through(again, tmp_path / "b.xml")) == "李靖/NS!"
 
 
-def test_a_date_follows_an_emendation_in_any_command(cli, resolved, tmp_path):
-    emended = through(resolved, tmp_path / "a.xml", "貞觀四年", "永徽四年")
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        ('"label": "NR"', '"label": "NO"', "李靖/NO"),
+        (r'"spans": \[', '"spans": [{"start": 0, "end": 2, "label": "T"}, ', "貞觀/T!"),
+    ],
+)
+def test_a_span_that_is_changed_by_hand_outlasts_tagging(resolved, tmp_path, old, new, kept):
+    edited = through(with_names(resolved, NR="李靖 君集"), tmp_path / "a.jsonl", old, new)
+    assert shown(with_names(edited, NS="長安")) == f"{kept} 長安/NS"
+
+
+def test_the_workbook_of_a_corrected_file_can_be_edited_again(resolved, tmp_path, caplog):
+    once = corrected(resolved, tmp_path, "雁門", type="NO")
+    guji_ner.write(once, tmp_path / "a.xlsx")
+    assert guji_ner.correct(once, tmp_path / "a.xlsx") == once
+    assert "changes nothing" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.jsonl"])
+def test_a_date_follows_an_emendation_in_any_command(cli, resolved, tmp_path, name):
+    emended = through(resolved, tmp_path / name, "貞觀四年(?=[<，])", "永徽四年")
     assert said(guji_ner.resolve(emended))["明年"] == "0655"
-    assert ",0655-" in cli("convert", tmp_path / "a.xml", "--to", "csv").out
+    assert ",0655-" in cli("convert", tmp_path / name, "--to", "csv").out
 
 
 @pytest.mark.parametrize("name", ["resolved.jsonl", "resolved.xml"])
