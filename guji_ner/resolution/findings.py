@@ -47,9 +47,8 @@ def _not_contradicted(occurrence: Occurrence) -> Keys:
         found = {"identity": found["identity"], "basis": "as the text has it"}
     elif wrong or (occurrence.kind == DATE and occurrence.is_cleared("from")):
         return {}
-    if not found.keys() - {*said, *GROUNDS} and (
-        set(said) - {"identity"} or "candidates" not in found
-    ):
+    is_still_open = "candidates" in found and said == ["identity"]  # as to a list's rows
+    if not found.keys() - {*said, *GROUNDS} and not is_still_open:
         return {}
     grounds = [f"{key} {'cleared' if given[key] is None else 'given'}" for key in said]
     own = {key: value for key, value in found.items() if key not in said}
