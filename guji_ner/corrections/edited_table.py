@@ -13,15 +13,25 @@ from ..documents.anchors import Anchor
 from ..documents.decisions import SEEN, decide
 from ..documents.marks import Decision, Overlaps, Span, extent_of, overlap
 from ..errors import GujiNerError
+from . import fact_table
 from .differences import differences
 from .row_edits import RowEdit, anchor_of_row, row_edits
-from .table_rows import EditedRow, read_edited_rows
+from .table_rows import EditedRow, read_edited_rows, read_sheets_by_kind
 from .texts import Corrections, TaggedText, refuse_other_texts, text_with
 
 
 def read(path: Path, encoding: str | None, texts: list[TaggedText]) -> Corrections:
+    sheets, of_facts = read_sheets_by_kind(path, encoding)
+    corrections = fact_table.read(path, of_facts, texts)
+    if sheets or not of_facts:
+        for text, own in _of_mentions(path, read_edited_rows(path, sheets), texts).items():
+            corrections.setdefault(text, []).extend(own)
+    return corrections
+
+
+def _of_mentions(path: Path, edited: list[EditedRow], texts: list[TaggedText]) -> Corrections:
     by_file = defaultdict(list)
-    for row in read_edited_rows(path, encoding):
+    for row in edited:
         by_file[row.file].append(row)
     by_text: dict[TaggedText, list[EditedRow]] = defaultdict(list)
     unplaced = []

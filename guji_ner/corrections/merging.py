@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..documents.decisions import ENTITY, SEEN, WITHDRAWN, Conflict, conflicts, standing, withdrawal
 from ..documents.document import Document, origin
+from ..documents.fact_decisions import VALUE, is_on_fact, kind_and_key
 from ..documents.keys import SETTABLE_KEYS
 from ..documents.marks import CHECKED, Decision, Overlaps, Span, extent_of
 from ..documents.passages import count_passages, reference, with_passages
@@ -17,12 +18,13 @@ from ..formats.recognition import is_corrections_file, is_index_of_names
 from ..lists.sheets import WORKBOOKS, delimiter_of
 from ..resolution.resolver import Resolver
 from . import edited_table, exports, page_file
-from .table_rows import are_headings
+from .table_rows import are_fact_headings, are_headings
 from .texts import Corrections, TaggedText, tagged_texts
 
 logger = logging.getLogger(__name__)
 
 _MOST_CONFLICTS_SHOWN = 50
+_ON_FACTS = "facts changed or rejected"
 
 _Sources = dict[Decision, list[str]]
 """The files that hold each decision."""
@@ -70,7 +72,8 @@ def _read(path: Path, encoding: str | None, texts: list[TaggedText]) -> Correcti
         return page_file.read(source, texts)
     if is_index_of_names(source):
         raise GujiNerError(f"{path}: an index has no row for each mention; edit the csv or xlsx")
-    if suffix(path) == ".csv" or delimiter_of(source.text, are_headings):
+    is_table = any(delimiter_of(source.text, own) for own in (are_headings, are_fact_headings))
+    if suffix(path) == ".csv" or is_table:
         return edited_table.read(path, encoding, texts)
     return exports.read(source, texts)
 
@@ -124,6 +127,10 @@ def _described(conflict: Conflict, text: TaggedText, sources: _Sources) -> str:
         words = text.text[decision.start : decision.end]
         if decision.about in (ENTITY, SEEN):
             says = f"is {decision.value or 'no entity'}"
+        elif is_on_fact(decision):
+            kind, key = kind_and_key(decision)
+            is_rejected = key == VALUE and decision.value is None
+            says = f"states no {kind}" if is_rejected else f"has {key}={decision.value or ''}"
         else:
             says = f"has {decision.about}={decision.value or ''}"
         return f"{words} {says} in {', '.join(dict.fromkeys(sources[decision]))}"
@@ -158,7 +165,7 @@ def _report(file: str, corrections: Corrections, merged: Corrections) -> None:
     if not tally.total():
         logger.warning("%s changes nothing", file)
         return
-    kinds = "added", "changed", "deleted", "confirmed", *filter(tally.get, [WITHDRAWN])
+    kinds = "added", "changed", "deleted", "confirmed", *filter(tally.get, [WITHDRAWN, _ON_FACTS])
     logger.info("%s: %s", file, ", ".join(f"{tally[kind]} {kind}" for kind in kinds))
 
 
@@ -174,6 +181,8 @@ def _tally(text: TaggedText, decisions: set[Decision]) -> Counter[str]:
         displaced = text.shown(entity)
         is_confirmed = displaced == [entity] and extent_of(entity) not in with_keys
         tally["confirmed" if is_confirmed else "changed" if displaced else "added"] += 1
+    on_facts = filter(is_on_fact, decisions)
+    tally[_ON_FACTS] = len({(*extent_of(each), kind_and_key(each)[0]) for each in on_facts})
     in_entities = Overlaps(entities)
     rejected = {extent_of(each) for each in decisions if each[2:4] == (ENTITY, None)}
     checked = Overlaps(each for each in decisions if each.about == CHECKED)

@@ -14,6 +14,12 @@ from ..tables.as_written import AS_WRITTEN, LENGTH, WrittenRow, read_row, settab
 from .cells import is_unchanged
 
 _NEEDED = ("type", "before", "name", "after")
+# Any two of one of these rows of headings mark a table of facts, of appointments or of lives.
+_OF_FACTS = (
+    ("kind", "value", "words"),
+    ("holder", "office", "words"),
+    ("courtesy", "died", "other_kin"),
+)
 # What csv puts before a cell that looks like a formula.
 _GUARD = re.compile(r"\A'(?=\s*[=+\-@＝＋－＠])")
 
@@ -63,15 +69,45 @@ class EditedRow:
             )
 
 
+FactSheet = list[tuple[str, Mapping[str, str]]]
+"""Where each row of a table of facts, appointments or lives stands, and its cells."""
+
+
+def are_fact_headings(row: Row) -> bool:
+    headings = set(_headings(row))
+    return not are_headings(row) and any(len(headings & set(own)) > 1 for own in _OF_FACTS)
+
+
+def read_sheets_by_kind(
+    path: Path, encoding: str | None
+) -> tuple[dict[str, list[Row]], list[FactSheet]]:
+    """The sheets of mentions and their indexes, by name, and apart from them those of facts."""
+
+    def is_wanted(row: Row) -> bool:
+        return are_headings(row) or are_fact_headings(row) or AS_WRITTEN in row
+
+    sheets = read_sheets(path, encoding, is_wanted)
+    others, of_facts = {}, []
+    for sheet, table in sheets.items():
+        heads = (n for n, row in enumerate(table[:ROWS_ABOVE_HEADINGS]) if are_fact_headings(row))
+        if (top := next(heads, None)) is None:
+            others[sheet] = table
+            continue
+        where, headings = f"{path}, {sheet}:" if sheet else f"{path}:", _headings(table[top])
+        rows = enumerate(table[top + 1 :], top + 2)
+        filled = ((n, row) for n, row in rows if any(row) and list(row) != list(table[top]))
+        of_facts.append([(f"{where}{n}", _cells(headings, row)) for n, row in filled])
+    return others, of_facts
+
+
 def are_headings(row: Row) -> bool:
     return set(_NEEDED) <= set(_headings(row))
 
 
-def read_edited_rows(path: Path, encoding: str | None) -> list[EditedRow]:
+def read_edited_rows(path: Path, sheets: Mapping[str, list[Row]]) -> list[EditedRow]:
     """Those of every sheet that has a row for each mention."""
     rows: list[EditedRow] = []
     has_headings = False
-    sheets = read_sheets(path, encoding, lambda row: are_headings(row) or AS_WRITTEN in row)
     for sheet, table in sheets.items():
         where = f"{path}:" if len(sheets) == 1 or not has_headings else f"{path}, {sheet}:"
         top = next(
@@ -120,7 +156,7 @@ def _refuse_edits_of_index(table: list[Row], where: str) -> None:
         if cells[AS_WRITTEN]:
             written = read_row(cells[AS_WRITTEN], f"{where}{number}")
             then = dict.fromkeys(SETTABLE_KEYS, "") | dict(written.values)
-            for key, value in (then | {"type": written.type, "name": written.name}).items():
+            for key, value in (then | {"type": written.type, "name": written.words}).items():
                 if key in cells and not is_unchanged(key, cells[key], value):
                     raise GujiNerError(
                         f"{where}{number}: the {key} of {written.name} is edited here, but this "

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
+from functools import partial
 from pathlib import Path
 
 from ..documents.document import Document
 from ..documents.source import MAX_BYTES, Source
 from ..library import store
-from ..tables import geojson, network, rows, workbook
+from ..tables import facts, geojson, network, rows, workbook
 from . import (
     brat,
     cbeta,
@@ -163,6 +164,24 @@ _ROWS = (
         write=rows.write_index,
     ),
     Format(
+        name="facts",
+        about="a table of every fact of a life",
+        shared_suffixes=(".csv",),
+        write=partial(facts.write_table, facts.FACTS),
+    ),
+    Format(
+        name="lives",
+        about="a table of people with their homes, dates and kin",
+        shared_suffixes=(".csv",),
+        write=partial(facts.write_table, facts.LIVES),
+    ),
+    Format(
+        name="appointments",
+        about="a table of who was given which post, and when",
+        shared_suffixes=(".csv",),
+        write=partial(facts.write_table, facts.APPOINTMENTS),
+    ),
+    Format(
         name="guner",
         about="{蘇軾|PER} within the text",
         suffixes=(".guner",),
@@ -227,7 +246,7 @@ _ROWS = (
     ),
     Format(
         name="xlsx",
-        about="a workbook of mentions, people, places and dates",
+        about="a workbook of mentions, people, places, dates, lives, appointments and facts",
         suffixes=(".xlsx",),
         write_bytes=workbook.write,
     ),

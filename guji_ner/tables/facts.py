@@ -1,15 +1,19 @@
 """Tables of facts: every one of them, the appointments alone, or one row for each life."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..documents.days import iso_year, years_between
+from ..documents.derivation import is_resolved
 from ..documents.document import Document
 from ..documents.keys import DECIDED
 from ..documents.marks import Fact
 from ..resolution.lives.citing import CitedFact, cited_facts
 from .as_written import AS_WRITTEN, WrittenRow
 from .rows import Cell, Row, as_cell, csv_lines
+
+logger = logging.getLogger(__name__)
 
 FACTS, APPOINTMENTS, LIVES = "facts", "appointments", "lives"
 
@@ -68,13 +72,23 @@ def table_rows(table: str, facts: Iterable[CitedFact]) -> Iterator[Row]:
 
 
 def write_table(table: str, documents: Iterable[Document]) -> Iterator[str]:
-    return csv_lines((*COLUMNS[table], AS_WRITTEN), table_rows(table, cited_facts(documents)))
+    def resolved(document: Document) -> Document:
+        if document.spans and not is_resolved(document) and not warned:
+            warned.append(document)
+            logger.warning(
+                "%s has no facts until it is resolved", document.source
+            )
+        return document
+
+    warned: list[Document] = []
+    rows = table_rows(table, cited_facts(map(resolved, documents)))
+    return csv_lines((*COLUMNS[table], AS_WRITTEN), rows)
 
 
 def when(keys: Mapping[str, object]) -> str | None:
     """A day if the text gives the day, and else the year or the years."""
     first, last = keys.get("from"), keys.get("to")
-    if first and first == last:
+    if first and first == last and str(first).lstrip("-").count("-") == 2:
         return str(first)
     years = years_between(first, last)
     if not years:

@@ -16,6 +16,8 @@ from ..documents.document import Document
 from ..documents.kinds import PERSON
 from ..documents.mention import Mention, Referent, Referents
 from ..resolution.gathering import mentions
+from ..resolution.lives.citing import cited_facts
+from .kinship import add_kinship
 from .rows import as_cell
 
 if TYPE_CHECKING:
@@ -50,13 +52,16 @@ def write_graphml(documents: Iterable[Document]) -> bytes:
 def _graph(documents: Iterable[Document]) -> "networkx.Graph[str]":
     import networkx
 
+    documents = list(documents)
     people = Referents()
+    entities: dict[tuple[str, str], str] = {}  # by file and identity
     meetings: dict[Pair, list[Mention]] = defaultdict(list)
     identified = filter(_is_somebody, mentions(documents))
     for _, group in groupby(identified, key=lambda mention: mention.paragraph):
         paragraph = list(group)
         for mention in paragraph:
             people.add(mention)
+            entities[mention.file, str(mention.keys.get("identity"))] = mention.entity
         for pair, where in _pairs(paragraph).items():
             meetings[pair].append(where)
     if not any("identity" in person.keys or "id" in person.keys for person in people.values()):
@@ -75,6 +80,8 @@ def _graph(documents: Iterable[Document]) -> "networkx.Graph[str]":
             references=_for_xml("; ".join(references)),
             **_years(places),
         )
+    named = {person: nodes[entity] for person, entity in entities.items()}
+    add_kinship(graph, named, cited_facts(documents), _for_xml)
     return graph
 
 

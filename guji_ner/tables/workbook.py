@@ -1,4 +1,4 @@
-"""An Excel workbook, with a sheet each for mentions, people, places and dates."""
+"""An Excel workbook, with a sheet each for mentions, people, places, dates and facts."""
 
 import io
 import math
@@ -11,7 +11,9 @@ from ..documents.kinds import DATE, PERSON, PLACE
 from ..documents.mention import Referents
 from ..errors import GujiNerError
 from ..resolution.gathering import mentions
+from ..resolution.lives.citing import cited_facts
 from .as_written import AS_WRITTEN, WrittenRow, settable_values
+from .facts import APPOINTMENTS, COLUMNS, FACTS, LIVES, table_rows
 from .rows import INDEX_COLUMNS, MENTION_COLUMNS, Row, columns_of, index_row, mention_row
 
 if TYPE_CHECKING:
@@ -20,11 +22,13 @@ if TYPE_CHECKING:
 MAX_MENTIONS = 1_048_575  # a sheet's rows, less the headings
 _OF_DATES, _OF_NAMES = ("from", "to", "reign"), ("identity", "id", "latitude", "longitude")
 _WIDTHS = {"before": 32, "after": 32, "basis": 40, "forms": 28, "file": 20, "first_file": 20}
+_WIDTHS |= {"office": 24, "value": 24, "reference": 22}
 
 
 def write(documents: Iterable[Document]) -> bytes:
     from xlsxwriter import Workbook
 
+    documents = list(documents)
     rows: list[Row] = []
     dates: list[Row] = []
     entities = Referents()
@@ -36,6 +40,8 @@ def write(documents: Iterable[Document]) -> bytes:
         if mention.kind == DATE:
             dates.append(rows[-1])
     dates.sort(key=lambda row: iso_day(row["from"] or row["to"]) or math.inf)
+
+    facts = list(cited_facts(documents))
 
     file = io.BytesIO()
     with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
@@ -50,6 +56,8 @@ def write(documents: Iterable[Document]) -> bytes:
             _add_sheet(book, title, columns, index)
         columns = [c for c in columns_of(MENTION_COLUMNS, dates) if c not in _OF_NAMES]
         _add_sheet(book, "dates", columns, dates)
+        for table in (LIVES, APPOINTMENTS, FACTS) if facts else ():
+            _add_sheet(book, table, (*COLUMNS[table], AS_WRITTEN), list(table_rows(table, facts)))
     return file.getvalue()
 
 

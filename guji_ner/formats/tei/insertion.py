@@ -18,6 +18,7 @@ from .instruction import find_instruction, instruction
 from .names import held_keys, seal_entries, tags_of, written
 from .outline import Edit, Outline
 from .parser import end_of_tag
+from .person_list import person_list_edits
 from .seal import SEAL_IN_SOURCE, seal_token
 
 logger = logging.getLogger(__name__)
@@ -65,6 +66,7 @@ class _Editor:
         yield from self._outline.removals
         for passage, plain in zip(self._passages, passages([self._document]), strict=True):
             yield from self._edits_in(passage, plain)
+        yield from person_list_edits(self._document, self._prefix)
         text = self._document.text
         old, new = find_instruction(text), instruction([self._document])
         yield Edit(*(old.span() if old else (len(text), len(text))), False, new)

@@ -29,7 +29,7 @@ from ...documents.stored_decisions import (
     version_of,
 )
 from ...errors import GujiNerError
-from ..jsonl_marks import read_span
+from ..jsonl_marks import mark_keys, read_span, take_marks
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +48,10 @@ def instruction(documents: Sequence[Document]) -> str:
         record["decisions"] = [anchored(decision_record(d), d, running.text) for d in decisions]
         record["decisions"] += unplaced
         record["overruled"] = [anchored(span_record(s), s, running.text) for s in overruled]
+    if any(document.pauses or document.facts for document in documents):
+        running = RunningText(documents)
+        marks = {name: tuple(running.marks(name)) for name in ("pauses", "facts")}
+        record |= mark_keys(replace(Document(""), **marks))
     if not record:
         return ""
     record = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint(documents)} | record
@@ -77,6 +81,9 @@ def with_instruction(document: Document) -> Document:
     if isinstance(record.get(RESOLVED_WITH), dict):
         document = replace(document, extra={RESOLVED_WITH: record[RESOLVED_WITH]})
     document = outdated(document) if is_emended else document
+    if not is_emended and (record.get("pauses") or record.get("facts")):
+        text, own = RunningText([document]), {key: record.get(key) for key in ("pauses", "facts")}
+        document = _with_marks(document, text, take_marks(own, text.text, where))
     if not record.get("decisions"):
         return document
     text = RunningText([document])

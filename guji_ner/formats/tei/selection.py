@@ -16,6 +16,8 @@ class Shown(IntEnum):
     TEXT = 2
 
 
+OURS = "guji-ner"  # the `n` of the element that holds our list of people
+
 _NOT_ON_THE_PAGE = frozenset(
     """teiHeader facsimile standOff charDecl mulu index desc figDesc wit witDetail listWit listApp
     interp interpGrp span spanGrp certainty precision respons fs binaryObject""".split()
@@ -77,7 +79,7 @@ class Selection:
         kind = attributes.get("type", "")
         if name == "div":
             is_cbetas = self.is_cbeta and (kind == "tt" or kind.endswith("-notes"))
-            return is_cbetas or kind == "apparatus"
+            return is_cbetas or kind == "apparatus" or attributes.get("n") == OURS
         if name == "app":  # one that points to its place repeats text that stands there
             return "from" in attributes
         at_foot = "foot" in attributes.get("place", attributes.get("cb:place", ""))

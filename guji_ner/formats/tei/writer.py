@@ -17,6 +17,7 @@ from ...errors import GujiNerError
 from .insertion import with_markup
 from .instruction import instruction
 from .names import NOT_XML, tags_of, written
+from .person_list import in_header
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ _HEAD = """\
 {corrector}</titleStmt>
 <publicationStmt><p>Unpublished</p></publicationStmt>
 <sourceDesc><p>{title}</p></sourceDesc>
-</fileDesc></teiHeader><text><body>"""
+</fileDesc>{people}</teiHeader><text><body>"""
 _CORRECTOR = """\
 <respStmt xml:id="guji-ner-user"><resp>Entities corrected</resp><name>A reader</name></respStmt>
 """
@@ -44,7 +45,9 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         return
     titles = dict.fromkeys(Path(document.source).name for document in listed)
     corrector = _CORRECTOR if any(map(has_decisions, listed)) else ""
-    yield _HEAD.format(title=_escape(", ".join(titles)), corrector=corrector)
+    yield _HEAD.format(
+        title=_escape(", ".join(titles)), corrector=corrector, people=in_header(listed)
+    )
     # TEI allows no paragraph after a division, so if any has headings, each gets a division.
     divided = len(listed) > 1 and any(d.edition and d.edition.headings for d in listed)
     for index, document in enumerate(listed):
