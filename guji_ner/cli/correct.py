@@ -39,8 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     job = make_job(options)
     paths = list(find_files(options.corrections))
-    outputs = [file for each in job.inputs_by_target for file in formats.targets(each, job.form)]
-    refuse_inputs(outputs, with_companions(paths))
+    refuse_inputs(job.all_outputs(), with_companions(paths))
     job.check_targets()
 
     # All is read first, so that nothing is written unless every correction has found its place.
@@ -57,4 +56,4 @@ def run(options: Namespace) -> None:
     (corrected,) = type_map(options).apply(merged)
     remaining = iter(corrected)
     for target, documents in by_target.items():
-        formats.write(islice(remaining, len(documents)), job.form, target, options.overwrite)
+        job.write(target, iter([islice(remaining, len(documents))]))

@@ -1,13 +1,16 @@
-"""List every mention of a name in a library, under any alias, script or variant form."""
+"""Search a library for the mentions of a name, the facts of a life, or an office's holders."""
 
 import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..formats import terminal
+from ..library.fact_search import CERTAINTY, find_facts, find_holders
 from ..library.search import NEARBY, Query, find
 from ..system.outputs import check_writable, output_file, refuse_inputs
-from ..tables.rows import MENTION_COLUMNS, csv_lines
+from ..tables.as_written import AS_WRITTEN
+from ..tables.facts import COLUMNS, FACTS
+from ..tables.rows import MENTION_COLUMNS, columns_of, csv_lines
 from .plain_flags import add_output, report_format, words
 
 logger = logging.getLogger(__name__)
@@ -28,6 +31,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"how many characters away --near may be (default: {NEARBY})",
     )
+    instead = parser.add_mutually_exclusive_group()
+    for flag, search, about in (
+        ("--holders", find_holders, "the name is an office: list who was given it"),
+        ("--facts", find_facts, "list what the books say of this person's life"),
+    ):
+        instead.add_argument(flag, dest="search", action="store_const", const=search, help=about)
     parser.add_argument("--to", choices=("text", "csv"), help="default: by the suffix of --output")
     add_output(parser)
 
@@ -38,12 +47,19 @@ def run(options: Namespace) -> None:
     if options.output is not None:
         refuse_inputs([options.output], [options.library])
         check_writable(options.output, options.overwrite)
-    findings = find(query, options.library)
+    if options.search:
+        facts = options.search(query, options.library)
+        columns, rows, summary = COLUMNS[FACTS], facts.rows, facts.summary
+        lines = terminal.fact_lines(rows, CERTAINTY)
+    else:
+        findings = find(query, options.library)
+        columns, rows, summary = MENTION_COLUMNS, findings.mentions, findings.summary
+        lines = terminal.concordance(rows, findings.contexts)
 
     with output_file(options.output, options.overwrite) as stream:
         if report_format(options, options.to, "csv") == "csv":
-            stream.writelines(csv_lines(MENTION_COLUMNS, findings.mentions))
-            logger.info("%s", findings.summary)
+            stream.writelines(csv_lines(columns_of((*columns, AS_WRITTEN), rows), rows))
+            logger.info("%s", summary)
         else:
-            stream.writelines(terminal.concordance(findings.mentions))
-            print(findings.summary, file=stream)
+            stream.writelines(lines)
+            print(summary, file=stream)

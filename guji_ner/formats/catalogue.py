@@ -65,8 +65,8 @@ class Format:
     write_bytes: Callable[[Iterable[Document]], bytes] | None = None
     write_pair: Callable[[Iterable[Document]], tuple[str, str]] | None = None
     """Gives the content of NAME.txt and of the file with this format's own suffix."""
-    update: Callable[[Iterable[Document], Path], None] | None = None
-    """Adds to a file in place, or makes it. That is its purpose, so it needs no --overwrite."""
+    update: Callable[[Iterable[Document], Path, bool], None] | None = None
+    """Adds to a file in place, or makes it. Only with --overwrite may that lose anything."""
     holds: frozenset[Content] = _all_but()
     """What survives writing. A view has the default: it is not meant to be read back."""
     takes_passages: bool = False

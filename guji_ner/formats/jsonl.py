@@ -4,10 +4,11 @@ import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..documents.document import Document
 from ..documents.passages import with_spans
-from ..documents.source import Source
+from ..documents.source import Source, load
 from ..documents.stored_decisions import span_record
 from ..errors import GujiNerError
 from . import cbeta, kanripo, tei, wikitext, wrapped
@@ -48,6 +49,18 @@ def read(source: Source) -> Iterator[Document]:
                 number,
                 unread,
             )
+
+
+def files_in(path: Path, encoding: str | None) -> list[str]:
+    """The files that the records say they came from. Any fault is left for the reader to name."""
+    try:
+        source = load(path, encoding)
+        if '"file"' not in source.text:
+            return []
+        named = (each.get("file") for _, each in records(source) if isinstance(each, dict))
+        return list(dict.fromkeys(str(file or path) for file in named))
+    except GujiNerError:
+        return []
 
 
 def _key_with_unread_labels(record: Record) -> str | None:

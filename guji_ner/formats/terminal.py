@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from ..documents.days import iso_year
 from ..documents.document import Document, entity_types
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
@@ -11,9 +12,11 @@ from ..documents.marks import Span
 from ..documents.passages import passages
 from ..page.colours import colours
 from ..resolution.gathering import CONTEXT
+from ..tables.facts import when
 from ..tables.rows import Row
 
 _WIDE_SPACE = "\u3000"  # as wide as a Chinese character, so that names line up
+_BOUNDS = "not before", "not after"
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
@@ -33,15 +36,27 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield f"  ({line})\n" if passage.extra.get("layer") == NOTE else f"{line}\n"
 
 
-def concordance(rows: Iterable[Row]) -> Iterator[str]:
+def concordance(rows: Iterable[Row], contexts: Iterable[tuple[str, str]]) -> Iterator[str]:
     """A line for each mention: the name in its context, its year and where to look it up."""
-    for row in rows:
-        before = str(row["before"]).rjust(CONTEXT, _WIDE_SPACE)
-        rest = f"【{row['name']}】{row['after']}".ljust(CONTEXT + 6, _WIDE_SPACE)
+    for row, (before, after) in zip(rows, contexts, strict=True):
+        before = before[-CONTEXT:].rjust(CONTEXT, _WIDE_SPACE)
+        rest = f"【{row['name']}】{after[:CONTEXT]}".ljust(CONTEXT + 6, _WIDE_SPACE)
         who = row["identity"] if row["identity"] != row["name"] else None
         place = (str(row[key]) for key in ("file", "chapter", "heading", "reference") if row[key])
         cells = before + rest, row["type"], who, row["year"], ", ".join(place)
         yield _harmless("\t".join("" if cell is None else str(cell) for cell in cells)) + "\n"
+
+
+def fact_lines(rows: Iterable[Row], note: str) -> Iterator[str]:
+    """A line for each fact: who, what, when and where to look it up. `note` is a further column."""
+    for row in rows:
+        bounds = [iso_year(row[key]) for key in ("not_before", "not_after")]
+        between = (f"{word} {year}" for word, year in zip(_BOUNDS, bounds, strict=True) if year)
+        what = (row[key] for key in ("relation", "verb", "value", "manner"))
+        place = (str(row[key]) for key in ("file", "chapter", "reference") if row[key])
+        cells = [row["person"], row["kind"], " ".join(str(each) for each in what if each)]
+        cells += when(row) or ", ".join(between), *filter(None, [row.get(note)]), ", ".join(place)
+        yield _harmless("\t".join(map(str, cells))) + "\n"
 
 
 def _caption(passage: Document, span: Span) -> str:

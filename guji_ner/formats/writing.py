@@ -90,7 +90,7 @@ def write(
                 stream.write(content)
                 stream.flush()
     elif row.update:
-        row.update(documents, files[0])
+        row.update(documents, files[0], overwrite)
 
     lost = [
         f"{counts[each]} {each.value}" for each in Content if counts[each] and each not in row.holds

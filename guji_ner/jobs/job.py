@@ -1,19 +1,23 @@
 """The input files of a piece of work, the output that each goes to, and the way between them."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 from .. import formats
-from ..documents.document import Document
+from ..documents.document import Document, by_origin
 from ..documents.source import suffix
 from ..errors import GujiNerError
+from ..formats import jsonl
 from ..formats.folders import find_files, with_companions
 from ..formats.tei import CANNOT_JOIN
 from ..resolution.scope import IS_LINE, are_tagged_lines
 from ..system.outputs import check_writable, refuse_inputs
+from .placing import one_target_each, targets_of_held_files
 from .reading import FileReader
 
 logger = logging.getLogger(__name__)
@@ -64,6 +68,9 @@ class Job:
         names = find_files(inputs, output)
         self.files = list(names)
         self.has_several = len(names) > 1 or any(path.is_dir() for path in inputs)
+        # A corpus that is tagged keeps its shape, whatever its records say of their files.
+        divides = output is not None and not (for_tagging and form in (None, "jsonl"))
+        self._files_in = cache(partial(_files_in, encoding=encoding)) if divides else lambda _: []
         self.into_folder = output is not None and (into_folder or self._is_folder(output, form))
         if output is not None and not self.into_folder:
             refuse_inputs([output], with_companions(self.files))  # whatever its suffix is
@@ -73,14 +80,21 @@ class Job:
         self.keep_layout = for_tagging and self.form == "conll"
 
         self.inputs_by_target: dict[Path | None, list[Path]] = {output: self.files}
+        self._parts: dict[Path | None, dict[str, Path]] = {}
         if output is not None and self.into_folder:
-            self.inputs_by_target = _one_target_each(names, output, self.form)
+            self.inputs_by_target = one_target_each(names, output, self.form)
+            self._divide_targets()
         elif self.form == "tei" and len(names) > 1 and any(map(_is_tei, names)):
             raise GujiNerError(CANNOT_JOIN)
-        outputs = [
-            f for target in self.inputs_by_target for f in formats.targets(target, self.form)
-        ]
-        refuse_inputs(outputs, [*with_companions(self.files), *other_inputs])
+        refuse_inputs(self.all_outputs(), [*with_companions(self.files), *other_inputs])
+
+    def outputs(self, target: Path | None) -> list[Path]:
+        """The files that writing to one of `inputs_by_target` makes."""
+        parts = self._parts[target].values() if target in self._parts else [target]
+        return [file for part in parts for file in formats.targets(part, self.form)]
+
+    def all_outputs(self) -> list[Path]:
+        return [file for target in self.inputs_by_target for file in self.outputs(target)]
 
     def run(self, *steps: Step) -> None:
         """Read each file, apply the steps to it, and write it."""
@@ -100,7 +114,7 @@ class Job:
         """Refuse now any output that exists and may not be replaced."""
         may_exist = self.overwrite or bool(formats.FORMATS[self.form].update)
         for target in self.inputs_by_target:
-            for file in formats.targets(target, self.form):
+            for file in self.outputs(target):
                 check_writable(file, may_exist or target in replaceable)
 
     def read(self, path: Path) -> list[Document]:
@@ -124,31 +138,37 @@ class Job:
         if first is None:
             return False
         documents = chain(first, chain.from_iterable(files))
-        formats.write(documents, self.form, target, self.overwrite or replaceable)
+        overwrite = self.overwrite or (replaceable and not formats.FORMATS[self.form].update)
+        if target in self._parts:
+            for file, own in by_origin(documents).items():
+                formats.write(own, self.form, self._parts[target][file], overwrite)
+        else:
+            formats.write(documents, self.form, target, overwrite)
         return True
+
+    def _divide_targets(self) -> None:
+        """An input that holds several files gets a result for each: in the output folder if it is
+        the only input, and else in a folder of its own name."""
+        for target, (path,) in self.inputs_by_target.items():
+            if target and len(files := self._files_in(path)) > 1:
+                folder = target.with_suffix("") if self.has_several else target.parent
+                self._parts[target] = targets_of_held_files(files, folder, target.suffix)
+        for file, times in Counter(self.all_outputs()).items():
+            if times > 1:
+                raise GujiNerError(f"two of the inputs would be written to {file}")
 
     def _is_folder(self, output: Path, form: str | None) -> bool:
         row = formats.FORMATS[form or "jsonl"]
-        makes_several_files = (self.has_several and not row.gathers) or bool(row.write_pair)
-        return output.is_dir() or (makes_several_files and not output.suffix)
+        if output.is_dir() or output.suffix or row.gathers:
+            return output.is_dir()
+        if self.has_several or row.write_pair:
+            return True
+        return not output.exists() and len(self._files_in(self.files[0])) > 1
+
+
+def _files_in(path: Path, encoding: str | None) -> list[str]:
+    return jsonl.files_in(path, encoding) if formats.SUFFIXES.get(suffix(path)) == "jsonl" else []
 
 
 def _is_tei(path: Path) -> bool:
     return formats.SUFFIXES.get(suffix(path)) == "tei"
-
-
-def _one_target_each(
-    names: dict[Path, Path], folder: Path, form: str
-) -> dict[Path | None, list[Path]]:
-    """Each result stands in `folder` where its input stood in the folder that it was found in."""
-    row = formats.FORMATS[form]
-    if row.gathers:
-        raise GujiNerError(f"{form} gathers all inputs in one file, but {folder} is a folder")
-    inputs: dict[Path | None, list[Path]] = {}
-    for path, name in names.items():
-        unzipped = name.with_suffix("") if name.suffix.lower() == ".gz" else name
-        target = (folder / unzipped).with_suffix(row.suffix)
-        if target in inputs:
-            raise GujiNerError(f"{inputs[target][0]} and {path} would both be written to {target}")
-        inputs[target] = [path]
-    return inputs

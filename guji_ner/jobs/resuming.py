@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .. import formats
 from ..documents.document import Document
 from ..errors import GujiNerError
 from ..system.outputs import remove_drafts
@@ -44,7 +43,7 @@ class ResumableRun:
         self.own_targets = {
             self.target_of[path] for path in job.files if job.into_folder and journal.has(path)
         }
-        if not job.into_folder and journal.has_gathered(formats.targets(job.output, job.form)):
+        if not job.into_folder and journal.has_gathered(job.all_outputs()):
             self.own_targets.add(job.output)
 
     def run(self) -> None:
@@ -72,14 +71,14 @@ class ResumableRun:
         if not job.into_folder:
             readable = [path for path in job.files if path not in self.reader.failed]
             if self._write(job.output, readable) and self.reader.failed:
-                journal.mark_gathered(formats.targets(job.output, job.form))
+                journal.mark_gathered(job.all_outputs())
         self.reader.raise_if_any_failed(len(job.files))
         journal.remove()
 
     def _is_done(self, path: Path) -> bool:
         if not self.job.into_folder:
             return self.journal.has(path)
-        outputs = formats.targets(self.target_of[path], self.job.form)
+        outputs = self.job.outputs(self.target_of[path])
         return self.journal.is_written(path) and all(file.exists() for file in outputs)
 
     def _wait_until_all_agree(self, left: list[Path]) -> None:
@@ -112,7 +111,7 @@ class ResumableRun:
     def _write(self, target: Path | None, paths: list[Path]) -> bool:
         is_own = target in self.own_targets
         if is_own or not self.job.into_folder:
-            for file in formats.targets(target, self.job.form):
+            for file in self.job.outputs(target):
                 remove_drafts(file)
         results = (
             apply_steps(self._after_slow_step(path, documents), self.later_steps)

@@ -1,14 +1,17 @@
 """Finding every mention of a name in a library."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ..characters import wording
 from ..documents.days import Years
 from ..errors import GujiNerError
-from ..tables.rows import MENTION_COLUMNS, Row
-from .store import opened, searchable
+from ..tables.as_written import AS_WRITTEN
+from ..tables.rows import MENTION_COLUMNS, Row, with_further
+from .database import opened, searchable
 
 NEARBY = 100
 _CALLED = "SELECT entity FROM names WHERE folded = ?"
@@ -25,7 +28,7 @@ class Query:
     within: int = NEARBY
 
     def __post_init__(self) -> None:
-        if not self.name.strip() or (self.near is not None and not self.near.strip()):
+        if not wording(self.name) or (self.near is not None and not wording(self.near)):
             raise GujiNerError("the name to find is empty")
         if self.years and self.years[0] > self.years[1]:
             raise GujiNerError("the years are a first and a last, such as 581 618")
@@ -36,26 +39,38 @@ class Query:
 class Findings(NamedTuple):
     mentions: list[Row]
     """In the order of the library, with the columns of the CSV table."""
+    contexts: list[tuple[str, str]]
+    """What stands before and after each, with the model's pauses where the text has no marks."""
     untagged: int
     """How often the name stands outside any tagged one, whatever the query's limits."""
 
     @property
     def summary(self) -> str:
         files = len({mention["file"] for mention in self.mentions})
-        tagged = f"{_counted(len(self.mentions), 'mention')} in {_counted(files, 'file')}"
-        return f"{tagged}; {_counted(self.untagged, 'untagged occurrence')}"
+        tagged = f"{counted(len(self.mentions), 'mention')} in {counted(files, 'file')}"
+        return f"{tagged}; {counted(self.untagged, 'untagged occurrence')}"
 
 
 def find(query: Query, path: Path) -> Findings:
     with opened(path) as library:
-        return Findings(_mentions(library, query), _untagged(library, query.name))
+        hits = _hits(library, query)
+        contexts = [
+            (hit["punctuated_before"] or hit["before"], hit["punctuated_after"] or hit["after"])
+            for hit in hits
+        ]
+        return Findings(list(map(_row, hits)), contexts, _untagged(library, query.name))
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _mentions(library: sqlite3.Connection, query: Query) -> list[Row]:
+def _row(hit: sqlite3.Row) -> Row:
+    row = {column: hit[column] for column in (*MENTION_COLUMNS, AS_WRITTEN)}
+    return with_further(row, json.loads(hit["further"])) if hit["further"] else row
+
+
+def _hits(library: sqlite3.Connection, query: Query) -> list[sqlite3.Row]:
     conditions = [f"entity IN ({_CALLED})"]
     values: list[object] = [searchable(query.name)]
     if query.types:
@@ -75,17 +90,17 @@ def _mentions(library: sqlite3.Connection, query: Query) -> list[Row]:
         )
         values += query.within, query.within, searchable(query.near)
 
-    columns = ", ".join(f'"{column}"' for column in MENTION_COLUMNS)
     rows = library.execute(
-        f"SELECT {columns} FROM mentions AS mention INDEXED BY mentions_by_entity "
+        "SELECT * FROM mentions AS mention INDEXED BY mentions_by_entity "
         f"WHERE {' AND '.join(conditions)} ORDER BY file, mention.rowid",
         values,
     )
-    return [dict(zip(MENTION_COLUMNS, row, strict=True)) for row in rows]
+    rows.row_factory = sqlite3.Row
+    return rows.fetchall()
 
 
 def _untagged(library: sqlite3.Connection, name: str) -> int:
     """A scan is quick enough, and unlike SQLite's full-text indexes it finds any two characters."""
     string = searchable(name).encode()
     texts = library.execute("SELECT text, tagged FROM folded_texts")
-    return sum(text.count(string) - tagged.count(string) for text, tagged in texts)
+    return sum(max(text.count(string) - tagged.count(string), 0) for text, tagged in texts)

@@ -1,184 +1,140 @@
-"""A whole library in one SQLite file, which grows file by file. `search.py` finds names in it."""
+"""Adding books to a library, which holds each edition of a text once."""
 
-import hashlib
-import json
+import logging
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ..documents.document import Document, origin
-from ..documents.kinds import PERSON
-from ..documents.mention import Mention
-from ..documents.passages import passages
-from ..documents.variants import folded
+from ..documents.document import Document, by_origin
 from ..errors import GujiNerError
-from ..lists.spellings import split_aliases
-from ..resolution.gathering import mentions
-from ..resolution.people.personal_names import analysed
-from ..tables.rows import MENTION_COLUMNS, mention_row
+from .book import Book
+from .copies import Said, Work
+from .database import opened, record_copy, recorded_copy, transaction
+from .likeness import Witness
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"guji")
+logger = logging.getLogger(__name__)
 
-# `mentions` has the columns of the CSV table, and then those that searching needs.
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE files (
-    file_id INTEGER PRIMARY KEY, file TEXT NOT NULL, location TEXT NOT NULL, digest TEXT NOT NULL
-);
-CREATE TABLE texts (
-    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
-    text TEXT NOT NULL  -- the running text, with a line for each paragraph and note
-);
-CREATE TABLE folded_texts (
-    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
-    text BLOB NOT NULL,  -- in UTF-8, which is searched faster than it could be decoded
-    tagged BLOB NOT NULL  -- the name of every mention, one a line
-);
-CREATE TABLE mentions (
-    file TEXT, reference TEXT, layer TEXT, type TEXT, "before" TEXT, name TEXT, "after" TEXT,
-    score REAL, identity TEXT, id TEXT, "from" TEXT, "to" TEXT, reign TEXT, latitude REAL,
-    longitude REAL, year INTEGER, basis TEXT, candidates TEXT, chapter TEXT, heading TEXT,
-    line INTEGER, start INTEGER, "end" INTEGER,
-    further TEXT,  -- an authority list's other columns, as a JSON object
-    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
-    entity TEXT NOT NULL,  -- the same for all mentions of one person, place or date
-    paragraph INTEGER NOT NULL,  -- its number in the file
-    position INTEGER NOT NULL,  -- in the paragraph
-    first_year INTEGER, last_year INTEGER
-);
-CREATE TABLE names (
-    folded TEXT NOT NULL, entity TEXT NOT NULL,
-    file_id INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
-    PRIMARY KEY (folded, entity, file_id)
-) WITHOUT ROWID;
-CREATE INDEX mentions_by_entity ON mentions (entity);
-CREATE INDEX mentions_by_place ON mentions (file_id, paragraph, position);
-CREATE INDEX names_by_file ON names (file_id);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+_MOST_CANDIDATES = 12
 
 
-class _File(NamedTuple):
-    name: str
-    read_from: str
-    """Itself, or the JSON Lines file that its text was saved in."""
-
-    @property
-    def location(self) -> str:
-        """What tells it from others of its name, such as the 001.txt of another book."""
-        if Path(self.name).is_file():
-            return str(Path(self.name).resolve())
-        saved_in = Path(self.read_from)
-        return f"{saved_in.resolve()}: {self.name}" if saved_in.is_file() else ""
+class _Held(NamedTuple):
+    file_id: int
+    witness: Witness
+    work: Work
 
 
-def update(documents: Iterable[Document], path: Path) -> None:
-    """Add each file, in place of what the library had from it. A file is added whole or not at
-    all, so an interruption loses nothing but that file."""
+def update(documents: Iterable[Document], path: Path, overwrite: bool = False) -> None:
+    """Add each book, in place of the library's copy unless that has more work in it.
+
+    A book is added whole or not at all, so an interruption loses nothing but that book.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
+    unmerged = []
     with opened(path, writable=True) as library:
-        added: dict[_File, int] = {}
-        for file, group in groupby(documents, key=lambda each: _File(origin(each), each.source)):
-            of_file = list(group)
-            text = "\n".join(passage.text for passage in passages(of_file))
-            with library:
-                if file not in added:
-                    added[file] = _replace_file(library, file, text)
-                _add(library, added[file], text, list(mentions(of_file)))
+        for book in _books(documents):
+            with transaction(library):
+                if not _offer(library, book, overwrite):
+                    unmerged.append(book.title)
+    if unmerged:
+        raise GujiNerError(
+            f"{path}: left out {', '.join(unmerged)}. Give `guji-ner correct` the corrections of "
+            "both copies and add its result, or pass --overwrite to give up those in the library"
+        )
 
 
-@contextmanager
-def opened(path: Path, writable: bool = False) -> Iterator[sqlite3.Connection]:
-    """A library that this release can read. Any other database is refused, and left as it is."""
-    if not writable and not path.is_file():
-        raise GujiNerError(f"{path}: no such library; make one with --output {path.name}")
-    address = f"{path.resolve().as_uri()}?mode={'rwc' if writable else 'rw'}"
-    try:
-        with closing(sqlite3.connect(address, uri=True, timeout=60)) as library:
-            if writable and not library.execute("SELECT 1 FROM sqlite_master").fetchone():
-                library.executescript(_SCHEMA)
-            (application,) = library.execute("PRAGMA application_id").fetchone()
-            (version,) = library.execute("PRAGMA user_version").fetchone()
-            if application != _APPLICATION_ID:
-                raise GujiNerError(f"{path}: is not a library that guji-ner made")
-            if version > FORMAT_VERSION:
-                raise GujiNerError(f"{path}: is in format {version}; upgrade guji-ner to open it")
-            library.execute("PRAGMA foreign_keys = ON")
-            yield library
-    except sqlite3.Error as error:
-        raise GujiNerError(f"{path}: {error}") from None
+def _books(documents: Iterable[Document]) -> Iterator[Book]:
+    """An edition is a book by itself. Other records go together by the file that they name."""
+    for _, of_input in groupby(documents, key=lambda document: document.source):
+        for of_file in by_origin(of_input).values():
+            plain = [document for document in of_file if not document.edition]
+            editions = ([document] for document in of_file if document.edition)
+            books = map(Book, filter(None, [plain, *editions]))
+            yield from (book for book in books if book.witness.text)
 
 
-def searchable(text: str) -> str:
-    """Folded, and without the spaces that may stand within a name."""
-    return "\n".join("".join(line.split()) for line in folded(text).split("\n"))
+def _offer(library: sqlite3.Connection, book: Book, overwrite: bool) -> bool:
+    """False if the book is left out though it has decisions that the library lacks."""
+    similar = _similar(library, book.witness)
+    same = [held for held in similar if held.witness.is_same_book(book.witness)]
+    # A text without pages may fit two editions, and is then a copy of the nearer one alone.
+    copies = [held for held in same if not held.witness.is_other_edition(same[0].witness)]
+    losses = [loss for held in copies if (loss := _loss(held, book.work))]
+    if losses and not overwrite:
+        own = book.work.lacking_in(copies[0].work)
+        has_own = f", and has {_listed(own)} of its own" if own else ""
+        advice = "" if own else "; --overwrite replaces it"
+        logger.warning("%s is not added: it %s%s%s", book.title, losses[0], has_own, advice)
+        return not own
 
-
-def _replace_file(library: sqlite3.Connection, file: _File, text: str) -> int:
-    """The earlier copy is the one from the same location, or with the same name and text."""
-    name, location = file.name, file.location
-    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
-    library.execute(
-        "DELETE FROM files WHERE (location = ? AND location != '') OR (file = ? AND digest = ?)",
-        (location, name, digest),
-    )
-    row = library.execute("INSERT INTO files VALUES (NULL, ?, ?, ?)", (name, location, digest))
+    library.executemany("DELETE FROM files WHERE file_id = ?", (held[:1] for held in copies))
+    name = _free_name(library, book.witness.name)
+    row = library.execute("INSERT INTO files VALUES (NULL, ?, ?)", (name, book.location))
     assert row.lastrowid
-    return row.lastrowid
+    record_copy(library, row.lastrowid, book.witness, book.work)
+    book.insert(library, row.lastrowid, name)
+
+    title = book.title if name == book.witness.name else f"{book.title} as {name}"
+    if copies:
+        _report_replacement(title, book, copies, losses)
+    else:
+        _report_addition(title, book, similar)
+    return True
 
 
-def _add(library: sqlite3.Connection, file_id: int, text: str, found: list[Mention]) -> None:
-    tagged = searchable("\n".join(mention.name for mention in found))
-    library.execute("INSERT INTO texts VALUES (?, ?)", (file_id, text))
-    library.execute(
-        "INSERT INTO folded_texts VALUES (?, ?, ?)",
-        (file_id, searchable(text).encode(), tagged.encode()),
+def _similar(library: sqlite3.Connection, witness: Witness) -> list[_Held]:
+    """The books that share much of its text, the nearest first."""
+    samples = witness.samples
+    rows = library.execute(
+        f"SELECT file_id FROM samples WHERE sample IN ({', '.join('?' * len(samples))}) "
+        "GROUP BY file_id HAVING 3 * count(*) >= ? ORDER BY count(*) DESC LIMIT ?",
+        (*samples, len(samples), _MOST_CANDIDATES),
     )
-
-    (last,) = library.execute(
-        "SELECT coalesce(max(paragraph), 0) FROM mentions WHERE file_id = ?", (file_id,)
-    ).fetchone()
-    paragraphs = groupby(found, key=lambda mention: mention.paragraph)
-    rows = (
-        _row(mention, file_id, number)
-        for number, (_, paragraph) in enumerate(paragraphs, last + 1)
-        for mention in paragraph
-    )
-    blanks = ", ".join("?" * (len(MENTION_COLUMNS) + 7))
-    library.executemany(f"INSERT INTO mentions VALUES ({blanks})", rows)
-
-    names = {(name, mention.entity) for mention in found for name in _names(mention)}
-    library.executemany(
-        "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
-        ((searchable(name), entity, file_id) for name, entity in names),
-    )
+    held = [_Held(file_id, *recorded_copy(library, file_id)) for (file_id,) in rows.fetchall()]
+    held.sort(key=lambda each: each.witness.name != witness.name)
+    return sorted(held, key=lambda each: each.witness.difference(witness))
 
 
-def _row(mention: Mention, file_id: int, paragraph: int) -> tuple[object, ...]:
-    cells = mention_row(mention)
-    further = mention.further_keys
-    return (
-        *(cells[column] for column in MENTION_COLUMNS),
-        json.dumps(further, ensure_ascii=False) if further else None,
-        file_id,
-        mention.entity,
-        paragraph,
-        mention.position,
-        *(mention.years or (None, None)),
-    )
+def _loss(held: _Held, work: Work) -> str | None:
+    """What would be lost if a copy with this work took the place of the one that is held."""
+    if lacking := held.work.lacking_in(work):
+        return f"lacks {_listed(lacking)} that the library has in {held.witness.name}"
+    if work.tagging < held.work.tagging:
+        return f"is not tagged, and the library has the same text tagged, as {held.witness.name}"
+    return None
 
 
-def _names(mention: Mention) -> list[str]:
-    """All that finds a mention: 釋道安 is found as 道安, and 蘇軾 by his id or a listed alias."""
-    given = (str(mention.keys[key]) for key in ("identity", "id") if mention.keys.get(key))
-    names = [mention.name, *given, *split_aliases(str(mention.keys.get("aliases", "")))]
-    if mention.kind == PERSON:
-        cores = [analysed(name).core for name in names[:2]]
-        names += [core for core in cores if len(core) > 1]
-    return names
+def _listed(decisions: list[Said]) -> str:
+    words = list(dict.fromkeys(said.words for said in decisions))
+    shown = ", ".join(words[:3]) + ", …" * (len(words) > 3)
+    return f"{len(decisions)} decision{'s' * (len(decisions) > 1)} (on {shown})"
+
+
+def _free_name(library: sqlite3.Connection, name: str) -> str:
+    """Two books of one name are told apart by a number, in citations and in a table of hits."""
+    taken = library.execute("SELECT file FROM files WHERE instr(file, ?) = 1", (name,)).fetchall()
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(each for each in names if (each,) not in taken)
+
+
+def _report_replacement(title: str, book: Book, copies: list[_Held], losses: list[str]) -> None:
+    names = " and ".join(held.witness.name for held in copies)
+    changed = copies[0].witness.difference(book.witness).characters
+    how = f"which differs by about {changed} characters" if changed else "which has the same text"
+    if not book.work.is_resolved and any(held.work.is_resolved for held in copies):
+        losses = [*losses, "is not resolved, as that copy was"]
+    if losses:
+        logger.warning("replaced %s with %s, %s but %s", names, title, how, losses[0])
+    else:  # An emended text is only likely to be the same book, so Python's callers hear of it too.
+        level = logging.WARNING if changed else logging.INFO
+        logger.log(level, "replaced %s with %s, %s", names, title, how)
+
+
+def _report_addition(title: str, book: Book, similar: list[_Held]) -> None:
+    mentions = f"{len(book.mentions)} mention{'s' * (len(book.mentions) != 1)}"
+    nearest = similar[0].witness if similar else None
+    if nearest and 2 * nearest.difference(book.witness).characters < len(book.witness.text):
+        logger.info("added %s, with %s, as another edition of %s", title, mentions, nearest.name)
+    else:
+        logger.info("added %s, with %s", title, mentions)

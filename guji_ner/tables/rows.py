@@ -20,6 +20,7 @@ _RESOLVED = ("identity", "id", "from", "to", "reign", "latitude", "longitude")
 MENTION_COLUMNS = (
     *("file", "reference", "layer", "type", "before", "name", "after", "score"),
     *(*_RESOLVED, "year", "basis", "candidates", "chapter", "heading", "line", "start", "end"),
+    "precision",
 )
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 _WATCHED = ("reign", "precision", *GROUNDS)

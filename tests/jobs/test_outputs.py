@@ -138,7 +138,7 @@ def test_an_output_that_was_corrected_meanwhile_is_not_ours(cli, trained, tmp_pa
 
 
 def test_a_format_that_updates_a_file_needs_no_overwrite(cli, gold, tmp_path, monkeypatch):
-    def count(documents, path):
+    def count(documents, path, overwrite):
         with path.open("a") as file:
             print(len(list(documents)), file=file)
 
