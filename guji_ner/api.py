@@ -11,11 +11,12 @@ from .corrections import correct as correct_documents
 from .documents.document import Document
 from .documents.hand_edits import with_hand_edits
 from .documents.marks import Span
-from .documents.passages import passages, warn_of_own_markup
+from .documents.passages import passages
 from .documents.punctuation import text_with_pauses
 from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
+from .evaluation.own_markup import refuse_own_markup
 from .formats.folders import find_files
 from .jobs.job import Job
 from .jobs.punctuating import require_pauses
@@ -197,8 +198,8 @@ def score(
     gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
 ) -> dict[str, Any]:
     """What `guji-ner score --json --mistakes` gives."""
-    predicted = list(predicted)
-    warn_of_own_markup(predicted)
+    gold, predicted = list(gold), list(predicted)
+    refuse_own_markup(gold, predicted)
     return analyse(
         formats.require_text(_checked_passages(gold), "gold"),
         formats.require_text(_checked_passages(predicted), "predicted"),

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..documents.document import Document, warn_of_broken_runs
-from ..documents.passages import passages, warn_of_own_markup
+from ..documents.passages import passages
 from ..errors import GujiNerError
 from ..evaluation.analysis import ScoredSet, analyse_sets
 from ..evaluation.comparison import comparison_page
+from ..evaluation.own_markup import refuse_own_markup
 from ..evaluation.report import analysis_report, as_json
 from ..formats import LABELLED
 from ..formats.folders import find_files
@@ -72,16 +73,14 @@ def _read_sets(options: Namespace) -> list[ScoredSet]:
         plain = []
         for path in groups[index]:
             documents = read_file(path, options.source_format, options.encoding, labelled=True)
-            is_scored = index < 2 * count
-            if is_scored and index % 2 == 0:
-                as_read[index] += documents
-            elif is_scored:
-                warn_of_own_markup(documents)
+            as_read[index] += documents if index < 2 * count else []
             plain += require_text(passages(documents), str(path))
         return plain
 
     # All at once, because a type that is renamed or dropped need only be in one of them.
     corpora = type_map(options).apply(*map(read, range(len(groups))))
+    for n in range(count):
+        refuse_own_markup(as_read[2 * n], as_read[2 * n + 1])
     trainings = corpora[2 * count :]
     return [
         ScoredSet(

@@ -155,20 +155,6 @@ def with_all_passages(documents: Iterable[Document], changed: Iterable[Document]
     return [with_passages(each, islice(remaining, count_passages(each))) for each in documents]
 
 
-def warn_of_own_markup(predicted: Iterable[Document]) -> None:
-    """For predictions that are to be scored: tagging keeps the names that a TEI file marks."""
-    for document in predicted:
-        parts = document.edition.passages if document.edition else []
-        own = sum(bool(m.label) and not m.is_ours for part in parts for m in part.marked)
-        if own:
-            logger.warning(
-                "%s: %d entities are the file's own markup, which no model found, yet they count "
-                "as predicted; to score a model, convert the gold to conll and tag that",
-                document.source,
-                own,
-            )
-
-
 def is_skipped(span: Span) -> bool:
     """Whether a span of an edition is in none of its passages."""
     return span.extra.get("layer") == SKIPPED

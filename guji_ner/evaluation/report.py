@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..system.terminal_width import terminal_width
 from ..tags import OUTSIDE
 from .scores import METRICS, Scores
 
@@ -19,13 +20,14 @@ def percent(share: float) -> str:
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> str:
     """The first `text_columns` are aligned left, and the figures after them right."""
     lines = [[escape(str(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(3, *map(terminal_width, column)) for column in zip(*lines, strict=True)]
     rule = []
     for column, width in enumerate(widths):
         is_text = column < text_columns
         rule.append("-" * width if is_text else "-" * (width - 1) + ":")
         for line in lines:
-            line[column] = line[column].ljust(width) if is_text else line[column].rjust(width)
+            padding = " " * (width - terminal_width(line[column]))
+            line[column] = line[column] + padding if is_text else padding + line[column]
     lines.insert(1, rule)
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -15,11 +15,14 @@ from . import (
     cbeta,
     conll,
     doccano,
+    docusky,
     guner,
     html,
     jsonl,
     kanripo,
+    korean_annals,
     label_studio,
+    markus,
     recognition,
     tei,
     terminal,
@@ -40,6 +43,7 @@ class Content(Enum):
     DECISIONS = "records of what a person decided"
     TEI_MARKUP = "TEI files' markup"
     WIKI_MARKUP = "wiki pages' markup"
+    TOOL_MARKUP = "other tools' markup"
     EDITION_MARKS = "editions' page, line and note marks"
     BROKEN_RUNS = "ill-formed runs of tags"
 
@@ -119,6 +123,30 @@ _ROWS = (
         read=jsonl.read,
         write=jsonl.write,
         holds=_all_but(Content.BROKEN_RUNS),
+    ),
+    Format(
+        name=markus.KIND,
+        about="the HTML that MARKUS saves",
+        shared_suffixes=(".html", ".htm", ".txt"),
+        recognise=markus.recognise,
+        read=markus.read,
+        max_bytes=tei.MAX_BYTES,
+    ),
+    Format(
+        name=docusky.KIND,
+        about="DocuSky's DocuXml",
+        shared_suffixes=(".xml", ".txt"),
+        recognise=docusky.recognise,
+        read=docusky.read,
+        max_bytes=tei.MAX_BYTES,
+    ),
+    Format(
+        name=korean_annals.KIND,
+        about="the XML of the National Institute of Korean History",
+        shared_suffixes=(".xml", ".txt"),
+        recognise=korean_annals.recognise,
+        read=korean_annals.read,
+        max_bytes=tei.MAX_BYTES,
     ),
     Format(
         name="html",
@@ -230,8 +258,9 @@ _ROWS = (
     ),
     Format(
         name="wrapped",
-        about="hard-wrapped text, which must be named",
+        about="hard-wrapped text",
         shared_suffixes=(".txt",),
+        recognise=wrapped.recognise,
         read=wrapped.read,
         holds=_ONLY_TEXT,
     ),

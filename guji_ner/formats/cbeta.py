@@ -1,6 +1,5 @@
 """CBETA's plain text, with or without heads such as `T50n2059_p0322c05║` before its lines."""
 
-import logging
 import re
 
 from ..documents.document import Document
@@ -10,13 +9,12 @@ from ..documents.source import Source
 from .builder import EditionBuilder
 from .prints import GLYPH_SPELLING, NUMERAL, end_of_note, indented_headings
 
-logger = logging.getLogger(__name__)
-
 # The "App" version moves a line's unfinished phrase to the next, and counts it there as (02).
 _HEAD = r"""(?P<work>[A-Z]{1,2}\d{2,3}n[A-Za-z]?\d{3,4}[A-Za-z_]?p)
             (?P<page>[a-z\d]\d{3}[a-z])(?P<line>\d{2,3})(?:\((?P<moved>\d{1,3})\))?[ ]*[║‖]"""
 _ANY_HEAD = re.compile(rf"^[ ]*{_HEAD}", re.MULTILINE | re.VERBOSE)
-_LINE = re.compile(rf"^(?:[ ]*{_HEAD})?(?P<text>.*)", re.MULTILINE | re.VERBOSE)
+_BROKEN_HEAD = r"[!-~ ]{0,30}[║‖]"
+_LINE = re.compile(rf"^(?:[ ]*{_HEAD}|{_BROKEN_HEAD})?(?P<text>.*)", re.MULTILINE | re.VERBOSE)
 _CREDITS = re.compile(r"#|[=-]{5}|【(經文資訊|版本記錄|編輯說明|原始資料|其[它他]事項)】")
 _COLLATION_MARK = r"\[(?:[A-Za-z]?\d+[A-Za-z]?|[＊*])\]"
 _COLLATION_NOTE = re.compile(rf"[ \t]*{_COLLATION_MARK}[ \t]")
@@ -54,35 +52,25 @@ class _Reader:
         self._text = text
         self._name = name
         self._builder = EditionBuilder("cbeta")
+        self._has_heads = bool(_ANY_HEAD.search(text))
         self._note_end = 0
         self._in_correction = False
 
     def read(self) -> Edition:
         """Lines with heads are the columns of a print. Without heads, each is a paragraph."""
-        has_heads = bool(_ANY_HEAD.search(self._text))
         headings = indented_headings(
             (line.start(), re.sub(_COLLATION_MARK, "", line["text"]))
             for line in _LINE.finditer(self._text)
             if line["work"]
         )
-        unread = []
-        for number, line in enumerate(_LINE.finditer(self._text), 1):
+        for line in _LINE.finditer(self._text):
             content = line["text"]
+            is_about_the_text = _CREDITS.match(content) or _COLLATION_NOTE.match(content)
             if line["work"]:
                 self._read_line(line, headings.get(line.start()))
-            elif not content.strip() or _CREDITS.match(content) or _COLLATION_NOTE.match(content):
-                continue
-            elif has_heads:
-                unread.append(number)
-            else:
+            elif content.strip() and not is_about_the_text:
+                self._builder.edition.line = None  # it has lost its head, if others have one
                 self._read_line(line, None)
-        if unread:
-            logger.warning(
-                "%s:%d: this and %d more lines have no head of CBETA's, and are not read",
-                self._name,
-                unread[0],
-                len(unread) - 1,
-            )
         return self._builder.finish()
 
     def _read_line(self, line: re.Match[str], heading_level: int | None) -> None:
@@ -97,7 +85,7 @@ class _Reader:
         else:
             chapter = None
         is_indented = content.startswith("\u3000")
-        if chapter or heading_level or is_indented or not content.strip() or not line["work"]:
+        if chapter or heading_level or is_indented or not content.strip() or not self._has_heads:
             builder.new_paragraph(heading_level)
         moved = min(start + int(line["moved"] or 0), end)
         # What was moved here keeps the reference of the line before.
@@ -115,7 +103,9 @@ class _Reader:
         """Whether the line before is not a full column that ends in the middle of a sentence."""
         before = self._text[self._text.rfind("\n", 0, max(line.start() - 1, 0)) + 1 : line.start()]
         content = re.split("[║‖]", before)[-1].strip()
-        return not line["work"] or len(content) < 14 or not re.match("[\u3400-\u9fff]", content[-1])
+        return (
+            not self._has_heads or len(content) < 14 or not re.match("[\u3400-\u9fff]", content[-1])
+        )
 
     def _end_of_token_at(self, start: int, offset: int, end: int) -> int:
         """`offset`, or if that is within a glyph or a mark, the end of that."""

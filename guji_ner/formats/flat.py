@@ -6,13 +6,15 @@ from dataclasses import replace
 from ..documents.document import Document
 from ..documents.marks import Span
 from ..documents.passages import edition_document, passages, with_spans
-from . import cbeta, kanripo
+from . import cbeta, docusky, kanripo, korean_annals, markus
+
+_WITH_MARKUP = ("tei", "wikitext", docusky.KIND, korean_annals.KIND, markus.KIND)
 
 
 def flatten(documents: Iterable[Document]) -> Iterator[Document]:
-    """Each text ends with a newline. A source stays as it is, unless it is XML or wikitext."""
+    """Each text ends with a newline. A source stays as it is, unless it has markup."""
     for document in documents:
-        has_own_markup = document.edition and document.edition.kind in ("tei", "wikitext")
+        has_own_markup = document.edition and document.edition.kind in _WITH_MARKUP
         for part in passages([document]) if has_own_markup else [document]:
             whole_file = part.edition and part.text.endswith("\n")
             yield part if whole_file else replace(part, text=part.text + "\n")

@@ -11,7 +11,7 @@ from ..documents.passages import with_spans
 from ..documents.source import Source, load
 from ..documents.stored_decisions import span_record
 from ..errors import GujiNerError
-from . import cbeta, kanripo, tei, wikitext, wrapped
+from . import cbeta, docusky, kanripo, korean_annals, markus, tei, wikitext, wrapped
 from .json_records import Record, looks_like_json, records
 from .jsonl_marks import mark_keys, read_span, take_marks
 
@@ -24,6 +24,10 @@ _EDITIONS = {
     "tei": tei.parse,
     "wikitext": wikitext.parse,
     "wrapped": wrapped.parse,
+    wrapped.FIXED_WIDTH: wrapped.parse_fixed_width,
+    docusky.KIND: docusky.parse,
+    korean_annals.KIND: korean_annals.parse,
+    markus.KIND: markus.parse,
 }
 _OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
 _PIECE = 100_000  # characters of a text that are written at once

@@ -10,7 +10,7 @@ from ..documents.passages import passages
 from ..documents.source import MAX_BYTES, Source, load, require_size, suffix
 from ..errors import GujiNerError
 from .catalogue import BY_SUFFIX, FORMATS, LABELLED, READABLE, Format
-from .recognition import is_corrections_file, warn_of_unread_labels
+from .recognition import is_corrections_file, refuse_other_xml
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +43,8 @@ def read_file(
     require_size(path, source.size, row.max_bytes)
     if labelled and row.name not in LABELLED:
         raise GujiNerError(f"{path}: {row.name} files hold no labels")
-    if row.name == "text" and not form:
-        warn_of_unread_labels(source)
+    if row.name == "tei" and not form:
+        refuse_other_xml(source)
     keeps_blank = keep_layout or row.name not in _BLANK_LINES_DIVIDE
     return with_hand_edits(each for each in row.read(source) if keeps_blank or not each.is_blank)
 

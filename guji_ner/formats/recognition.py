@@ -1,29 +1,17 @@
 """Knowing the inputs that no reader takes, so that they never pass for prose in silence."""
 
-import logging
 import re
 
 from ..documents.source import Source
+from ..errors import GujiNerError
 from .json_records import first_record
+from .markup import root_of
 
-logger = logging.getLogger(__name__)
-
-_OPENING = 20_000  # characters that are looked at
-
-# Ways of labelling that have no reader here. Each must occur twice, since prose may have one.
-_LABELS = re.compile(
-    r"""[\u3400-\u9fff][/_|](?:[BIMES]-)?[A-Za-z]{1,8}(?!\S)        # 蘇軾/nr
-      | [\u3400-\u9fff][\])}】〕）］｝>]_?[(\[{]?[A-Z]{2,8}           # [蘇軾]PER
-      | [\u3400-\u9fff][|｜:：#,，/][A-Za-z]{1,8}\*?[\])}】〕）］｝]    # [蘇軾|PER]
-      | [\[({【][A-Za-z_]{1,16}[ :：][\u3400-\u9fff]                 # [PER 蘇軾]
-      | [\u3400-\u9fff]</[A-Za-z]\w*>                               # <PER>蘇軾</PER>
-      | ^\S{1,8}[\t ,;]+(?:[A-Za-z][\w.-]{0,15}|\d)[\t ]*$(?<![^\0-\x7f])  # 蘇 B.PER
-      | ^(?:O|[BIMES][-_]\w+)[\t ,;]                                # the tag first
-      | [\t ][BIMES][-_][A-Z]\w*\b                                  # a row of tags
-      | ^T\d+\t\S+[ ]\d+[ ]\d+                                      # brat's annotations
-    """,
-    re.MULTILINE | re.VERBOSE,
+_TEI_FRAGMENTS = frozenset(
+    """text group front body back div div1 div2 div3 div4 div5 div6 div7 p ab lg l head list quote q
+    seg s note floatingText""".split()
 )
+_TEXT_IN_INDEX = re.compile(r"<index\b[^>]*(?<!/)>\s*[^<\s]")  # in TEI it holds only elements
 
 
 def is_web_page(source: Source) -> bool:
@@ -47,15 +35,14 @@ def _has_columns(source: Source, *columns: str) -> bool:
     return tuple(re.findall(r"\w+", source.text[:100].lower())[: len(columns)]) == columns
 
 
-def warn_of_unread_labels(source: Source) -> None:
-    """For a file that is read as prose because no format knows it."""
-    found = list(_LABELS.finditer(source.text[:_OPENING]))
-    if len(found) >= 2:
-        line = source.line_at(found[0].start())
-        logger.warning(
-            "%s:%d: %r looks like labels in a form that is not read, so the file is taken as "
-            "prose; name its format with --from, or say --from text if it is prose",
-            source.name,
-            line,
-            source.lines[line - 1][:40],
+def refuse_other_xml(source: Source) -> None:
+    """Read as TEI, it would lose text or gain some. A fragment of TEI may lack the namespace."""
+    root, attributes = root_of(source.text)
+    if not root or "tei-c.org" in attributes or root in ("TEI", "TEI.2", "teiCorpus"):
+        return
+    is_foreign = root not in _TEI_FRAGMENTS or re.search(r"""\sxmlns\s*=\s*["'][^"']""", attributes)
+    if is_foreign or _TEXT_IN_INDEX.search(source.text):
+        raise GujiNerError(
+            f"{source.name}: is XML with the root <{root}>, and not TEI, the Korean annals' XML or "
+            "DocuSky's; if it is part of a TEI file, say --from tei"
         )

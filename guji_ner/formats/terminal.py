@@ -12,6 +12,7 @@ from ..documents.marks import Span
 from ..documents.passages import passages
 from ..page.colours import colours
 from ..resolution.gathering import CONTEXT
+from ..system.terminal_width import terminal_width
 from ..tables.facts import when
 from ..tables.rows import Row
 
@@ -39,8 +40,8 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
 def concordance(rows: Iterable[Row], contexts: Iterable[tuple[str, str]]) -> Iterator[str]:
     """A line for each mention: the name in its context, its year and where to look it up."""
     for row, (before, after) in zip(rows, contexts, strict=True):
-        before = before[-CONTEXT:].rjust(CONTEXT, _WIDE_SPACE)
-        rest = f"【{row['name']}】{after[:CONTEXT]}".ljust(CONTEXT + 6, _WIDE_SPACE)
+        before, rest = before[-CONTEXT:], f"【{row['name']}】{after[:CONTEXT]}"
+        before, rest = _padding(before, CONTEXT) + before, rest + _padding(rest, CONTEXT + 6)
         who = row["identity"] if row["identity"] != row["name"] else None
         place = (str(row[key]) for key in ("file", "chapter", "heading", "reference") if row[key])
         cells = before + rest, row["type"], who, row["year"], ", ".join(place)
@@ -59,17 +60,21 @@ def fact_lines(rows: Iterable[Row], note: str) -> Iterator[str]:
         yield _harmless("\t".join(map(str, cells))) + "\n"
 
 
+def _padding(text: str, characters: int) -> str:
+    """What the text lacks of the width of so many Chinese characters."""
+    wide, narrow = divmod(max(2 * characters - terminal_width(text), 0), 2)
+    return _WIDE_SPACE * wide + " " * narrow
+
+
 def _caption(passage: Document, span: Span) -> str:
     """The type, and what resolving added that the words do not show."""
-    keys = span.extra
-    first, last = keys.get("from"), keys.get("to")
-    identity = keys.get("identity")
+    first, last, identity = span.first_day, span.last_day, span.identity
     parts = [
         span.label,
         identity if identity != passage.text[span.start : span.end] else None,
         f"{first}/{last}" if first and last and first != last else first or last,
-        keys.get("id"),
-        "?" if keys.get("candidates") else None,
+        span.id,
+        "?" if span.extra.get("candidates") else None,
     ]
     return " ".join(str(part) for part in parts if part)
 

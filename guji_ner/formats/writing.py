@@ -22,7 +22,9 @@ logger = logging.getLogger(__name__)
 _IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
 _OUR_TEXT_KEYS = {"file", IS_LINE, RESOLVED_WITH, UNPLACED, AS_WRITTEN}
 _NOT_FURTHER_KEYS = {"score", AS_FOUND, DECIDED, SEAL, *GROUNDS, *PLACE_KEYS, *_IDS_AND_DATES}
-_MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP}
+_MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP} | dict.fromkeys(
+    ("docusky", "korean-annals", "markus"), Content.TOOL_MARKUP
+)
 
 
 def format_for(path: Path | None) -> str | None:

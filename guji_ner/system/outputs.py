@@ -46,7 +46,7 @@ def binary_output(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
     """A file that gets its name only once it is complete. A name that ends in .gz is gzipped."""
     check_writable(path, overwrite)
     is_gzipped = path.suffix.lower() == ".gz"
-    path = path.resolve()
+    given, path = path, path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(_draft_name(path, uuid.uuid4().hex))
     try:
@@ -59,6 +59,11 @@ def binary_output(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
             else:
                 yield file
         draft.replace(path)
+    except OSError as error:
+        if error.errno is None or error.filename not in (None, str(draft)):
+            raise
+        # A full disk names no file, and the draft's name would mean nothing to the user.
+        raise OSError(error.errno, error.strerror, str(given)) from None
     finally:
         draft.unlink(missing_ok=True)
 

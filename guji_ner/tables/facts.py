@@ -75,9 +75,7 @@ def write_table(table: str, documents: Iterable[Document]) -> Iterator[str]:
     def resolved(document: Document) -> Document:
         if document.spans and not is_resolved(document) and not warned:
             warned.append(document)
-            logger.warning(
-                "%s has no facts until it is resolved", document.source
-            )
+            logger.warning("%s has no facts until it is resolved", document.source)
         return document
 
     warned: list[Document] = []

@@ -36,8 +36,10 @@ Pair = tuple[str, str]
 def write_gexf(documents: Iterable[Document]) -> bytes:
     import networkx
 
+    writer = networkx.readwrite.gexf.GEXFWriter(_graph(documents))
+    writer.graph_element.attrib.pop("name", None)  # GEXF 1.2 has no such attribute
     file = io.BytesIO()
-    networkx.write_gexf(_graph(documents), file)
+    writer.write(file)
     return file.getvalue()
 
 
@@ -123,7 +125,9 @@ def _node_attributes(person: Referent) -> dict[str, object]:
     further = {"authority_id": person.keys.get("id"), **person.further_keys}
     for key, value in further.items():
         if value is not None:
-            name = f"list_{key}" if key in _SPECIAL or key in attributes else key
+            name = key
+            while name.lower() in (*_SPECIAL, *map(str.lower, attributes)):  # readers ignore case
+                name = f"list_{name}"
             attributes[_for_xml(name)] = _for_xml(str(as_cell(value)))
     return attributes
 

@@ -1,8 +1,12 @@
 """An Excel workbook, with a sheet each for mentions, people, places, dates and facts."""
 
 import io
+import logging
 import math
-from collections.abc import Iterable, Sequence
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..documents.days import iso_day
@@ -19,6 +23,9 @@ from .rows import INDEX_COLUMNS, MENTION_COLUMNS, Row, columns_of, index_row, me
 if TYPE_CHECKING:
     from xlsxwriter import Workbook
 
+logger = logging.getLogger(__name__)
+
+MAX_CELL = 32_767  # characters
 MAX_MENTIONS = 1_048_575  # a sheet's rows, less the headings
 _OF_DATES, _OF_NAMES = ("from", "to", "reign"), ("identity", "id", "latitude", "longitude")
 _WIDTHS = {"before": 32, "after": 32, "basis": 40, "forms": 28, "file": 20, "first_file": 20}
@@ -26,8 +33,6 @@ _WIDTHS |= {"office": 24, "value": 24, "reference": 22}
 
 
 def write(documents: Iterable[Document]) -> bytes:
-    from xlsxwriter import Workbook
-
     documents = list(documents)
     rows: list[Row] = []
     dates: list[Row] = []
@@ -44,7 +49,7 @@ def write(documents: Iterable[Document]) -> bytes:
     facts = list(cited_facts(documents))
 
     file = io.BytesIO()
-    with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+    with _workbook(file) as book:
         _add_sheet(book, "mentions", columns_of(MENTION_COLUMNS, rows), rows)
         for title, kind in ("people", PERSON), ("places", PLACE):
             index = [
@@ -61,6 +66,19 @@ def write(documents: Iterable[Document]) -> bytes:
     return file.getvalue()
 
 
+@contextmanager
+def _workbook(file: io.BytesIO) -> "Iterator[Workbook]":
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        with Workbook(file, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
+            yield book
+    except FileCreateError as error:  # it holds the OSError of one of its temporary files
+        traceback.clear_frames(error.args[0].__traceback__)  # or its zip file would outlive `file`
+        raise error.args[0] from None
+
+
 def _recorded(row: Row) -> Row:
     """With `as_written`, by which `correct` sees an edit that was made on the wrong sheet."""
     written = WrittenRow(0, str(row["type"]), str(row["name"]), settable_values(row), [])
@@ -74,12 +92,20 @@ def _add_sheet(book: "Workbook", title: str, columns: Sequence[str], rows: Seque
     for at, column in enumerate(columns):
         sheet.set_column(at, at, _WIDTHS.get(column, 13))
         sheet.write_string(0, at, column, bold)
+    too_long: Counter[str] = Counter()
     for number, row in enumerate(rows, 1):
         for at, column in enumerate(columns):
             cell = row.get(column)
             if isinstance(cell, str):
                 sheet.write_string(number, at, cell)
+                too_long[column] += len(cell) > MAX_CELL
             elif cell is not None:
                 sheet.write_number(number, at, cell)
+    if too_long.total() and title == "mentions":  # the other sheets repeat its cells
+        logger.warning(
+            "xlsx cannot hold more than %s characters in a cell, and cuts %d in the column %s; "
+            "csv holds them whole",
+            *(f"{MAX_CELL:,}", too_long.total(), ", ".join(+too_long)),
+        )
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(rows), len(columns) - 1)

@@ -71,6 +71,8 @@ def test_a_download_without_heads(tmp_path):
     assert document.spans[0].extra["chapter"] == "卷上"
 
 
-def test_lines_without_a_head_among_others_are_reported(tmp_path, caplog):
-    read(write(tmp_path / "a.txt", with_heads("法智") + "我的筆記\n"))
-    assert "a.txt:2: this and 0 more lines have no head" in caplog.text
+@pytest.mark.parametrize("remains", ["", "║", "T50n2059_p00║"])
+def test_a_line_that_has_lost_its_head_is_read_in_its_place(tmp_path, remains):
+    first, _, third = with_heads("釋慧遠本姓賈", "x", "人也").splitlines()
+    documents = read(write(tmp_path / "a.txt", f"{first}\n{remains}氏雁門婁煩\n{third}\n"))
+    assert plain(documents) == [("釋慧遠本姓賈氏雁門婁煩人也", [])]

@@ -98,11 +98,6 @@ def test_a_model_finds_a_name_across_a_wrapped_line(cli, trained):
     assert broken == [("官渡", "line 1"), ("諸葛亮", "line 3")]
 
 
-def test_hard_wrapping_is_noticed(cli, tmp_path):
-    assert "--from wrapped" in cli("convert", write(tmp_path / "a.txt", "之，之之\n" * 12)).err
-    assert cli("convert", write(tmp_path / "a.txt", "之，之。\n" * 12)).err == ""
-
-
 def test_the_running_text_of_tei(tmp_path):
     body = """<head>傳</head><pb n="7"/><p>
         <persName>王<fw>卷一</fw><lb n="2"/>安

@@ -115,12 +115,6 @@ def test_two_columns_of_tags_are_reported(tmp_path, caplog):
 @pytest.mark.parametrize(
     "content",
     [
-        "杜甫/nr 入/v 蜀/ns\n",
-        "[杜甫]NR入[蜀]NS\n",
-        "<NR>杜甫</NR>入<NS>蜀</NS>\n",
-        "杜 B.NR\n甫 E.NR\n入 O\n",
-        "B-NR 杜\nE-NR 甫\n",
-        "杜 甫 入 蜀 也\tB-NR I-NR O B-NS O\n",
         json.dumps({"text": TEXT, "ner": [[0, 2, "NR"]]}),
         json.dumps({"text": TEXT, "label": {"name": {"杜甫": [[0, 1]]}}}),
     ],

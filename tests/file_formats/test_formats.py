@@ -48,14 +48,14 @@ def documents(draw):
     return Document(text, tuple(spans))
 
 
-@pytest.mark.parametrize("form", formats.LABELLED)
+@pytest.mark.parametrize("form", sorted({*formats.LABELLED} & {*formats.WRITABLE}))
 @given(corpus=st.lists(documents(), min_size=1, max_size=3))
 def test_round_trips(scratch, form, corpus):
     guji_ner.write(corpus, scratch / "round.ann", form, overwrite=True)
     assert plain(read(scratch / "round.ann", format=form)) == plain(corpus)
 
 
-@pytest.mark.parametrize("form", formats.LABELLED)
+@pytest.mark.parametrize("form", sorted({*formats.LABELLED} & {*formats.WRITABLE}))
 def test_every_format_is_recognised_scored_and_read_as_people_save_it(cli, tmp_path, form):
     folder = tmp_path / "資料"
     cli("convert", SAMPLE, "--to", form, "--output", folder / "語料.txt")

@@ -1,12 +1,12 @@
-"""GUJI_NER_TEI_SCHEMA may name TEI's tei_all.rng. Whatever is written here is then validated."""
+"""Whatever is written here is validated against TEI's schema."""
 
 import json
-import os
 import re
 from dataclasses import replace
 
 import pytest
 from helpers import ADDED, ROOT, plain, with_names, write
+from tei_schema import assert_valid_tei
 
 import guji_ner
 from guji_ner import Document, Span, read
@@ -26,24 +26,17 @@ def tei(body, back="", root="", header=""):
     )
 
 
-@pytest.fixture(scope="module")
-def schema():
-    path = os.environ.get("GUJI_NER_TEI_SCHEMA")
-    return path and pytest.importorskip("lxml.etree").RelaxNG(file=path)
-
-
 @pytest.fixture
 def reading(tmp_path):
     return lambda *parts, **more: read(write(tmp_path / "in.xml", tei(*parts, **more)))
 
 
 @pytest.fixture
-def body_of(tmp_path, schema):
+def body_of(tmp_path):
     def written(documents):
         path = tmp_path / "out.xml"
         guji_ner.write(documents, path, overwrite=True)
-        if schema:
-            schema.assertValid(pytest.importorskip("lxml.etree").parse(path))
+        assert_valid_tei(path)
         body = path.read_text("utf-8").partition("<body>")[2].partition("</body>")[0]
         return re.sub(' source="guji-ner:[^"]*"', "", body)  # tests/corrections has the seals
 
@@ -188,7 +181,7 @@ def test_tagging_again_replaces_predictions_and_nothing_else(reading, body_of, c
         ('when="0759"', {"from": "0759", "to": "0759"}),
         ('from-iso="+0759-02-03" to-iso="+0760"', {"from": "0759-02-03", "to": "0760"}),
         ('when-iso="0759/0760"', {"from": "0759", "to": "0760"}),
-        ('notBefore="-0200"', {"from": "-0200"}),
+        ('notBefore="-0200"', {"from": "-0199"}),
     ],
 )
 def test_ids_and_dates_reach_json_lines_and_come_back(cli, tmp_path, body_of, attributes, keys):
@@ -233,11 +226,6 @@ def test_new_files_have_a_body_that_tei_allows(tmp_path, body_of):
     assert body_of(read(write(tmp_path / "a.txt", "(注)¶\n"))).endswith("<p/>")
     assert body_of([]) == "<p/>"
     assert "<lb" in body_of(read(ROOT / "examples" / "books" / "kanripo.txt"))
-
-
-def test_xml_that_is_no_tei_is_reported(tmp_path, caplog):
-    read(write(tmp_path / "a.xml", "<mediawiki><title>傳</title></mediawiki>"))
-    assert "<mediawiki> is no element of TEI" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["a.xml", "a.txt"])

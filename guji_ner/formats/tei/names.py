@@ -8,6 +8,7 @@ from ...documents.edition import GLYPH
 from ...documents.keys import DECIDED, DECISIVE_KEYS, SEAL, Keys, checksum, is_derived
 from ...documents.marks import Span
 from ...tags import OUTSIDE
+from .dates import days_of
 from .parser import Attributes
 from .seal import GIVEN, SEAL_IN_SOURCE, read_seal, seal_token
 
@@ -29,8 +30,6 @@ _US = "#guji-ner"
 _CORRECTOR = "#guji-ner-user"
 _WRITTEN_BY_US = {"type", "resp", "cert", "source", "key", "ref", "when-iso", "from-iso", "to-iso"}
 _ELEMENT_OF = {label: name for name, labels in ELEMENTS.items() for label in labels}
-_FIRST_DAY = ("from-iso", "from", "when-iso", "when", "notBefore-iso", "notBefore")
-_LAST_DAY = ("to-iso", "to", "when-iso", "when", "notAfter-iso", "notAfter")
 _KEPT_AS_THEY_ARE = (
     *"nymRef sameAs role calendar datingMethod period dur dur-iso".split(),
     *(f"{name}-custom" for name in ("when", "from", "to", "notBefore", "notAfter")),
@@ -71,11 +70,7 @@ def keys_of(attributes: Attributes, label: str | None, length: int) -> Keys:
         keys[next(says, _held_by_key(key))] = key
     if pointer:
         keys["uri" if "id" in keys else "id"] = pointer
-    for bound, names in ("from", _FIRST_DAY), ("to", _LAST_DAY):
-        dates = [attributes[name] for name in names if attributes.get(name)]
-        if dates:
-            ends = dates[0].split("/")  # ISO writes a period as first/last
-            keys[bound] = ends[0 if bound == "from" else -1].removeprefix("+")
+    keys |= days_of(attributes)
 
     derived = {name: seal[name] for name in DECISIVE_KEYS if seal.get(name, GIVEN) != GIVEN}
     if key or pointer:  # one attribute holds either, so an edit of it has not cleared the other

@@ -45,12 +45,6 @@ def read(source: Source) -> list[Document]:
     text = _DECLARED_ENCODING.sub(r"\1UTF-8", source.raw.lstrip("\ufeff \t\r\n"))
     reader = _Reader(text, source.name)
     reader.parse()
-    if reader.foreign_root:
-        logger.warning(
-            "%s: <%s> is no element of TEI, so all the text within it is read as running text",
-            source.name,
-            reader.foreign_root,
-        )
     if reader.unread_names:
         logger.info(
             "%s: %d name elements, nested in another or of no known type, are not read as entities",
@@ -93,7 +87,6 @@ class _Reader(OffsetParser):
         super().__init__(text, name)
         self.edition = Edition("tei")
         self.unread_names = 0
-        self.foreign_root: str | None = None
         self._open = [_Open("", {}, 0, Passage(MAIN), 0)]
         self._selection = Selection(text)
         self._characters_of_glyphs: dict[str, str] = {}
@@ -104,8 +97,6 @@ class _Reader(OffsetParser):
 
     def start_element(self, name: str, attributes: Attributes, start: int) -> None:
         outer = self._open[-1]
-        if len(self._open) == 1:
-            self._check_root(name, attributes)
         shown = self._selection.enter(name, attributes, start)
         chapters = self.edition.chapters
         outer_chapter = chapters[-1] if chapters else _UNTITLED
@@ -177,12 +168,6 @@ class _Reader(OffsetParser):
             self.edition.add_spelt(inside.passage, kept, start, start + 2)
         else:
             self.edition.add(inside.passage, kept, start + text.index(kept))
-
-    def _check_root(self, name: str, attributes: Attributes) -> None:
-        """A fragment may begin with any element, so only one that is surely foreign is noted."""
-        namespace = attributes.get("xmlns", "tei-c.org")
-        if "tei-c.org" not in namespace or name in ("html", "mediawiki"):
-            self.foreign_root = name
 
     def _new_passage(self) -> None:
         """For all the open elements that shared the current one, unless that would cut a name."""
