@@ -61,9 +61,19 @@ class _FoldedSpelling(dict[int, int]):
 
 
 class NameList:
-    """Names, each with the types that it is listed for. A name given no type has them all."""
+    """Names, each with the types that it is listed for. A name given no type has them all.
 
-    def __init__(self, names: Names, argument: str, model: TaggingModel, ids: CharacterIds) -> None:
+    `own_types` are further ones that the caller finds without the model.
+    """
+
+    def __init__(
+        self,
+        names: Names,
+        argument: str,
+        model: TaggingModel,
+        ids: CharacterIds,
+        own_types: Sequence[str] = (),
+    ) -> None:
         if isinstance(names, str | bytes) or not isinstance(names, Iterable):
             raise TypeError(f"{argument} must be a list of names, or a dict from name to type")
         self.names: list[str] = []
@@ -71,7 +81,7 @@ class NameList:
         self._types: dict[str, frozenset[str]] = {}
         self._lengths_by_initial: dict[str, set[int]] = defaultdict(set)
 
-        known = model.config.entity_types
+        known = [*model.config.entity_types, *own_types]
         shared: dict[frozenset[str], frozenset[str]] = {}  # a list can have a million names
         for name in names:
             bare = clean_name(name) if isinstance(name, str) else ""
@@ -79,7 +89,7 @@ class NameList:
                 raise ValueError(f"each of {argument} must be a string of text, not {name!r}")
             listed = names[name] if isinstance(names, Mapping) else None
             types = chosen_types(listed or None, known, f"the type of {name}") | self.types(bare)
-            folded = bare.translate(self._spelling)
+            folded = self.fold(bare)
             self._types[folded] = shared.setdefault(types, types)
             self._lengths_by_initial[folded[0]].add(len(folded))
             self.names.append(bare)
@@ -87,15 +97,19 @@ class NameList:
     def __len__(self) -> int:
         return len(self._types)
 
+    def fold(self, text: str) -> str:
+        """The form in which it compares names. Every character keeps its place."""
+        return text.translate(self._spelling)
+
     def types(self, name: str) -> frozenset[str]:
         """Empty if neither the name nor a variant spelling of it is listed."""
-        return self._types.get(name.translate(self._spelling), frozenset())
+        return self._types.get(self.fold(name), frozenset())
 
     def find(self, characters: str) -> Iterator[tuple[int, int, frozenset[str]]]:
         """Each occurrence's start, end and types: from the left, and then the longest first."""
         if not self:
             return
-        folded = characters.translate(self._spelling)
+        folded = self.fold(characters)
         for start, initial in enumerate(folded):
             for length in sorted(self._lengths_by_initial.get(initial, ()), reverse=True):
                 end = start + length

@@ -157,7 +157,7 @@ def test_a_list_as_people_save_it(cli, trained, tmp_path, content):
         ("蘇軾,NR\n,NS\n", "names.txt:2: the name is missing"),
         ("\n", "lists no name"),
         ("name,type\n", "lists no name"),
-        ("蘇軾".encode("gb18030"), "--encoding"),
+        ("蘇軾".encode("gb18030"), "--list-encoding"),
     ],
 )
 def test_a_bad_list_is_named_by_line(cli, trained, tmp_path, content, message):

@@ -60,7 +60,7 @@ class TagStep:
         with as_user_error("bad options"):
             ner = load_pipeline(self.model, self.device or self.processes.device, **self.options)
             known = ner.model.config.entity_types
-            matcher = ListMatcher(self.name_lists, known)
+            matcher = ListMatcher(self.name_lists, ner)
             self.types.check([*known, *matcher.own_types])
             lists = {k: with_known_types(names, known) for k, names in matcher.for_model.items()}
             return ner.tagger(**lists), matcher

@@ -7,9 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..characters import visible
+from ..characters import clean_name, visible
 from ..documents.source import LIST_ENCODING, load
 from ..errors import GujiNerError
+from .sheets import ROWS_ABOVE_HEADINGS
 
 logger = logging.getLogger(__name__)
 
@@ -85,14 +86,22 @@ def _fields(line: str, path: Path, number: int) -> list[str]:
     return [cell.strip() for cell in cells] if any(map(visible, cells)) else []
 
 
+def _headed_columns(fields: list[str]) -> tuple[list[int], list[int]]:
+    """Those that are headed as names, and as types."""
+    names = [at for at, field in enumerate(fields) if field.lower() in _HEADINGS]
+    return names, [at for at, field in enumerate(fields) if field.lower() in _TYPE_HEADINGS]
+
+
 def _entries(rows: list[Row]) -> Iterator[Row]:
     """Under headings, only the columns of names and types count, so a table of ours can be used."""
+    has_both = any(all(_headed_columns(fields)) for _, fields in rows[:ROWS_ABOVE_HEADINGS])
     for number, (place, fields) in enumerate(rows):
-        names = [at for at, field in enumerate(fields) if field.lower() in _HEADINGS]
-        types = [at for at, field in enumerate(fields) if field.lower() in _TYPE_HEADINGS]
+        names, types = _headed_columns(fields)
         if types and not names and number == 0 and len(fields) > 1:
             raise GujiNerError(f"{place}: no column is headed as the names; {_WHICH_HEADINGS}")
-        if names and (types or number == 0):  # what stands above both headings is a title
+        if names and (
+            types or not (number or has_both)
+        ):  # what stands above both headings is a title
             if not types and any(fields[: names[0]] + fields[names[0] + 1 :]):
                 logger.warning("%s: only the column of names is read; %s", place, _WHICH_HEADINGS)
             kept = names[0], *types
@@ -108,5 +117,6 @@ def _entries(rows: list[Row]) -> Iterator[Row]:
     for where, fields in rows:
         if not visible(fields[0]):
             raise GujiNerError(f"{where}: the name is missing")
+        name = visible(fields[0]) if is_pattern(fields[0]) else clean_name(fields[0])
         labels = unicodedata.normalize("NFKC", " ".join(fields[1:]))  # ＮＲ, typed in full width
-        yield where, [visible(fields[0]), *filter(None, _SEPARATORS.split(labels))]
+        yield where, [name, *filter(None, _SEPARATORS.split(labels))]

@@ -4,18 +4,23 @@ import pytest
 from helpers import plain, with_names, write
 from marked_text import marked
 
-from guji_ner import GujiNerError, read
+from guji_ner import GujiNerError, load, read
 from guji_ner.lists.list_matching import ListMatcher
 from guji_ner.lists.name_lists import read_names, with_known_types
 
 KNOWN = ["NR", "NS"]
 
 
+@pytest.fixture(scope="module")
+def bundled_pipeline():
+    return load()
+
+
 @pytest.fixture
-def matcher(tmp_path):
+def matcher(tmp_path, bundled_pipeline):
     def make(**lists):
         listed = {key: read_names([write(tmp_path / key, text)]) for key, text in lists.items()}
-        return ListMatcher(listed, KNOWN)
+        return ListMatcher(listed, bundled_pipeline)
 
     return make
 
@@ -29,6 +34,14 @@ def test_a_type_that_the_model_lacks_is_found_in_any_script(matcher, caplog):
     assert found(lists, "得龙泉剑，又得龍泉") == [("龙泉剑", "SWORD"), ("龍泉", "SWORD")]
     assert with_known_types(lists.for_model["names"], KNOWN) == {"蘇軾": ["NR"]}
     assert "names:1: the model lacks the type 'SWORD'" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["得淮隂劍", "得淮阴剑", "得淮\u200b陰㆑劍", "得淮 陰劍"])
+def test_every_kind_of_entry_matches_the_same_spellings(matcher, bundled_pipeline, text):
+    (forced,) = bundled_pipeline(text, force_names={"淮陰劍": "NB"})
+    assert forced["word"] == text[1:]
+    for line in "淮陰劍 SWORD", "/淮陰[劍刀]/ SWORD", "/淮[一-龥]+/ SWORD":
+        assert found(matcher(names=line), text) == [(text[1:], "SWORD")]
 
 
 def test_a_type_may_be_named_in_chinese(matcher):

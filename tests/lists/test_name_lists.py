@@ -23,3 +23,8 @@ def test_an_unknown_heading_of_the_types_is_reported(tmp_path, caplog):
 def test_a_type_may_be_typed_in_full_width(tmp_path):
     path = write(tmp_path / "a.txt", "杜甫　ＮＲ\n成都　ＮＳ\n")
     assert with_known_types(read_names([path]), ["NR", "NS"]) == {"杜甫": ["NR"], "成都": ["NS"]}
+
+
+def test_a_title_may_be_a_heading_too(tmp_path):
+    path = write(tmp_path / "a.csv", "人名,\nname,type\n杜甫,NR\n")
+    assert with_known_types(read_names([path]), ["NR", "NS"]) == {"杜甫": ["NR"]}
