@@ -35,7 +35,7 @@ from guji_ner.characters import CharacterIds, position_starts
 from guji_ner.documents.document import entity_types, tag_sequence
 from guji_ner.evaluation.report import percent, table
 from guji_ner.formats import read_labelled
-from guji_ner.hub.loading import hide_load_report
+from guji_ner.hub.quiet import quietly
 from guji_ner.jobs.finding import tag_documents
 from guji_ner.tagging import Tagger
 from guji_ner.tags import IGNORED, tag_names
@@ -65,7 +65,7 @@ def train_stock(
     for sentence in sentences:
         labels = map(tags.index, tag_sequence(sentence, position_starts(sentence.text)))
         rows.append({**tokenizer(sentence.text), "labels": [IGNORED, *labels, IGNORED]})
-    with hide_load_report(), redirect_stdout(sys.stderr):
+    with quietly(), redirect_stdout(sys.stderr):
         model = AutoModelForTokenClassification.from_pretrained(
             backbone, num_labels=len(tags), num_hidden_layers=layers
         )

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from .documents.marks import Span
     from .errors import GujiNerError
     from .evaluation.metric import EntityMetric
+    from .hub.columns import pipeline_features
     from .hub.tokenizer import character_tokenizer
     from .modeling import RobertaForBMESTagging
+    from .training.features import compute_metrics, training_features
     from .training.fine_tuning import train
 
 __version__ = "0.2.0"
@@ -36,8 +38,10 @@ __all__ = [
     "Span",
     "character_tokenizer",
     "check",
+    "compute_metrics",
     "correct",
     "load",
+    "pipeline_features",
     "punctuate",
     "read",
     "resolve",
@@ -46,6 +50,7 @@ __all__ = [
     "tag",
     "tag_files",
     "train",
+    "training_features",
     "write",
 ]
 
@@ -58,7 +63,10 @@ _MODULES = {
     "RobertaForBMESTaggingConfig": "modeling",  # which registers the Auto classes
     "Span": "documents.marks",
     "character_tokenizer": "hub.tokenizer",
+    "compute_metrics": "training.features",
+    "pipeline_features": "hub.columns",
     "train": "training.fine_tuning",
+    "training_features": "training.features",
 }
 
 

@@ -6,6 +6,7 @@ transformers fills in missing weights at random and only warns. Here that is an 
 import logging
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import torch
@@ -18,6 +19,17 @@ from .configuration import RobertaForBMESTaggingConfig
 from .crf import CRF
 from .lexicon import Lexicon
 from .onnx_encoder import GRAPH, ExportedEncoder
+from .origin import (
+    CARD,
+    LICENSES,
+    RECORD,
+    TOKENIZER,
+    Origin,
+    located,
+    public_name,
+    write_as_changed,
+    write_as_loaded,
+)
 
 if TYPE_CHECKING:
     from typing import Self  # a saved model's code also runs under Python 3.10, which lacks it
@@ -57,6 +69,9 @@ class BMESPreTrainedModel(PreTrainedModel):
     pause_classifier: nn.Linear | None
     companion: Companion | None
     crf: CRF | None
+
+    origins: tuple[Origin, ...] = ()  # whose terms are saved with the weights
+    _as_loaded: object = None  # the fingerprint of a model that `from_pretrained` gave
 
     @property
     def torch_encoder(self) -> PreTrainedModel:
@@ -104,6 +119,7 @@ class BMESPreTrainedModel(PreTrainedModel):
         if unknown:
             raise TypeError(f"unknown settings: {', '.join(unknown)}")
 
+        backbone = located(str(backbone))
         encoder_config = AutoConfig.from_pretrained(backbone, trust_remote_code=False, **where)
         tagger = None
         if encoder_config.model_type == cls.config_class.model_type:
@@ -126,9 +142,12 @@ class BMESPreTrainedModel(PreTrainedModel):
             weights = _encoder_weights(backbone, encoder_config, where)
             model = cls(config)
             model.encoder.load_state_dict(weights, strict=True)
+            model.origins = (_origin(backbone, (), where),)
         else:
             model = cls(config)
             model._continue_from(tagger)
+            model.origins = tagger.origins
+        model.name_or_path = config.name_or_path = backbone  # Trainer's card gives it as the base
         return model.eval()
 
     @torch.no_grad()
@@ -165,20 +184,42 @@ class BMESPreTrainedModel(PreTrainedModel):
         cls, pretrained_model_name_or_path: StrPath, *args: Any, **kwargs: Any
     ) -> "Self":
         """A whole saved tagger. Settings of the config, such as `decoding`, can be overridden."""
-        source = pretrained_model_name_or_path
+        source = located(str(pretrained_model_name_or_path))
         wants_report = kwargs.pop("output_loading_info", False)
         loaded: Any = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
         model, report = loaded
         _refuse_missing_weights(source, report, "; for a new head, use from_encoder_pretrained")
+        where = {name: kwargs[name] for name in HUB_ARGUMENTS if name in kwargs}
         if model.config.exported:
-            where = {name: kwargs[name] for name in HUB_ARGUMENTS if name in kwargs}
             model.encoder.open(cached_file(source, GRAPH, **where))
+        model.origins = (_origin(source, (CARD, RECORD, *LICENSES, *TOKENIZER), where),)
+        model._as_loaded = model._fingerprint()
         return loaded if wants_report else model
 
-    def save_pretrained(self, save_directory: StrPath, *args: Any, **kwargs: Any) -> None:
-        if isinstance(self.encoder, ExportedEncoder):
-            self.encoder.save(save_directory)
-        super().save_pretrained(save_directory, *args, **kwargs)
+    def save_pretrained(
+        self, save_directory: StrPath, is_main_process: bool = True, *args: Any, **kwargs: Any
+    ) -> None:
+        """With the code, a card, and the licence of the weights that it was made from."""
+        folder = Path(save_directory)
+        if is_main_process:
+            folder.mkdir(parents=True, exist_ok=True)
+            if isinstance(self.encoder, ExportedEncoder):
+                self.encoder.save(folder)
+            is_as_loaded = self._as_loaded is not None and self._as_loaded == self._fingerprint()
+            if is_as_loaded:
+                write_as_loaded(folder, self.origins[0])
+            if not (is_as_loaded and (folder / CARD).exists()):
+                write_as_changed(folder, self.origins, self.config.entity_types)
+            if self.crf and not any(p.is_meta or p.any() for p in self.crf.parameters()):
+                logger.warning("the CRF is saved untrained: only the model's own loss trains it")
+        super().save_pretrained(save_directory, is_main_process, *args, **kwargs)
+
+    @torch.no_grad()
+    def _fingerprint(self) -> object:
+        """Changes with training or with a setting, after which the scores on a card are untrue."""
+        names = sorted(self.config.setting_names() - {"encoder_config"})
+        sums = [float(p.sum(dtype=torch.float32)) for p in self.parameters() if not p.is_meta]
+        return [repr(getattr(self.config, name)) for name in names], sums
 
     def resize_token_embeddings(
         self,
@@ -206,6 +247,17 @@ class BMESPreTrainedModel(PreTrainedModel):
         self.folding = torch.cat([self.folding, new_rows])
         self.config.folded_ids = new_num_tokens
         return resized
+
+
+def _origin(source: str, files: Sequence[str], where: dict[str, Any]) -> Origin:
+    """With those of these files that it has."""
+    optional = {
+        "_raise_exceptions_for_missing_entries": False,
+        "_raise_exceptions_for_connection_errors": False,
+    }
+    found = {file: cached_file(source, file, **where, **optional) for file in files}
+    texts = {file: Path(path).read_text("utf-8", "replace") for file, path in found.items() if path}
+    return Origin(public_name(source), not Path(source).is_dir(), texts)
 
 
 def _adjust_encoder(config: PretrainedConfig, layers: int | None, dropout: float | None) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from transformers import AutoConfig, PretrainedConfig
 
+from .origin import located
 from .pipeline_registration import register_pipeline, task_hint
 from .tags import DECODINGS, tag_names
 from .windows import CLOSING_MARKS, SENTENCE_ENDS, WINDOW
@@ -135,6 +136,10 @@ class RobertaForBMESTaggingConfig(PretrainedConfig):
     def setting_names(cls) -> set[str]:
         """The arguments above."""
         return set(inspect.signature(cls.__init__).parameters) - {"self", "kwargs"}
+
+    @classmethod
+    def get_config_dict(cls, pretrained_model_name_or_path: Any, **kwargs: Any) -> Any:
+        return super().get_config_dict(located(str(pretrained_model_name_or_path)), **kwargs)
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:

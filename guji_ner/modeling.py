@@ -36,6 +36,7 @@ from .crf_spans import likely_spans  # noqa: F401
 from .crf_speedups import EdgeList  # noqa: F401
 from .decoding import Decoder  # noqa: F401
 from .emissions import EmissionScorer  # noqa: F401
+from .origin import Origin  # noqa: F401
 from .pauses import NO_PAUSE  # noqa: F401
 from .pipeline_registration import TASK  # noqa: F401
 from .tagging import Tagger  # noqa: F401
@@ -137,7 +138,29 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             output_attentions=output_attentions,
         )
         logits = each_reader.mean(0)
+        loss, tags = self._loss_and_tags(
+            each_reader, attention_mask, labels, allowed_tags, marked_types, num_items_in_batch
+        )
+        output = BMESTaggingOutput(loss, logits, tags, encoded.hidden_states, encoded.attentions)
+        return output.to_tuple() if return_dict is False else output
+
+    @torch.compiler.disable  # the recursions depend on the data, and run in NumPy on a CPU
+    def _loss_and_tags(
+        self,
+        each_reader: Tensor,
+        attention_mask: Tensor,
+        labels: Tensor | None,
+        allowed_tags: Tensor | None,
+        marked_types: Tensor | None,
+        num_items_in_batch: Tensor | int | None,
+    ) -> tuple[Tensor | None, Tensor | None]:
+        """The loss if there are labels, and the decoded tags in eval mode."""
+        logits = each_reader.mean(0)
         characters = _character_mask(attention_mask.to(logits.device))
+        if self.crf is not None and self.training and logits.requires_grad:
+            # Trainer counts the labels even where it keeps them for a loss of its own.
+            has_other_loss = labels is None and num_items_in_batch is not None
+            _refuse_untrainable(self.crf(logits.device), has_other_loss)
 
         def lattice_of(emissions: Tensor) -> Lattice:
             whole = self.lattice(emissions, characters)
@@ -152,14 +175,7 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
             losses = [self.summed_loss(lattice_of(x), labels, marked_types) for x in each_reader]
             loss = torch.stack(losses).mean() / labelled
         decoding = None if self.training else check_decoding(self.config.decoding)
-        output = BMESTaggingOutput(
-            loss=loss,
-            logits=logits,
-            tags=lattice_of(logits).decode(decoding) if decoding else None,
-            hidden_states=encoded.hidden_states,
-            attentions=encoded.attentions,
-        )
-        return output.to_tuple() if return_dict is False else output
+        return loss, lattice_of(logits).decode(decoding) if decoding else None
 
     def emit(self, input_ids: Tensor, attention_mask: Tensor, packed: bool = False) -> Emitted:
         """The emissions (B, T, K), Hua and Xu's l = W h + b (eq. 1), and the scores of pauses.
@@ -275,6 +291,20 @@ def tags_that_fit(labels: Tensor, tag_count: int, marked_types: Tensor | None = 
     unmarked_tags = pad(unmarked_types.repeat_interleave(4, dim=1), (1, 0))  # (B, K)
     may_be_outside = fitting[:, :, :1]
     return fitting | (may_be_outside & unmarked_tags[:, None])
+
+
+def _refuse_untrainable(transitions: Transitions, has_other_loss: bool) -> None:
+    """A CRF starts at 0, where it does nothing, and would stay there without a word."""
+    if has_other_loss:
+        raise ValueError(
+            "label_smoothing_factor and compute_loss_func bypass the model's loss, so its CRF "
+            "would never be trained; leave them out, or make the model with use_crf=False"
+        )
+    if not transitions.step.requires_grad and not transitions.step.any():
+        raise ValueError(
+            'the CRF is frozen and was never trained; give LoraConfig modules_to_save=["crf"], '
+            "or make the model with use_crf=False"
+        )
 
 
 def _character_mask(attention_mask: Tensor) -> Tensor:

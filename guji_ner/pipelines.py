@@ -81,8 +81,9 @@ class BMESTaggingPipeline(Pipeline):
         results = map(self.postprocess, self._results(texts, self._forward_params | tagging))
         if isinstance(inputs, str):
             return next(results)
-        is_stream = isinstance(inputs, Iterator | Dataset) or not isinstance(inputs, Sized)
-        return results if is_stream else list(results)
+        if isinstance(inputs, Iterator) or not isinstance(inputs, Sized):
+            return results
+        return _SizedResults(results, len(inputs)) if isinstance(inputs, Dataset) else list(results)
 
     def tagger(self, **kwargs: Any) -> Tagger:
         """What does the work of a call with these arguments."""
@@ -167,6 +168,20 @@ class BMESTaggingPipeline(Pipeline):
 
     def postprocess(self, results: list[Entity]) -> list[Entity]:  # type: ignore[override]
         return results
+
+
+class _SizedResults(Iterator[list[Entity]]):
+    """The results for a torch dataset: made as they are asked for, but counted, as for tqdm."""
+
+    def __init__(self, results: Iterator[list[Entity]], length: int) -> None:
+        self._results = results
+        self._length = length
+
+    def __next__(self) -> list[Entity]:
+        return next(self._results)
+
+    def __len__(self) -> int:
+        return self._length
 
 
 def _check_strategy(strategy: object) -> str:

@@ -17,6 +17,7 @@ from guji_ner import (
     batching,
     character_tokenizer,
     decoding,
+    pipeline_features,
     tagging,
 )
 from guji_ner.characters import wording
@@ -278,3 +279,18 @@ def test_each_character_gets_one_tag_and_whitespace_none(ner, text):
     ]
     assert "".join(e["word"][0] for e in tagged) == wording(text)
     assert all(run.whole for run in read_runs([e["entity"] for e in tagged]))
+
+
+def test_a_dataset_is_counted_and_mapped_even_if_it_begins_with_no_entity(rigged):
+    ner = rigged(NAMES)
+    texts = Dataset.from_dict({"text": ["至", "至", "至長安"]})
+    assert len(ner(KeyDataset(texts, "text"))) == 3
+    for alternatives in False, True:
+        tagged = texts.map(
+            lambda batch, more: {"found": ner(batch["text"], alternatives=more)},
+            fn_kwargs={"more": alternatives},
+            batched=True,
+            batch_size=2,
+            features=pipeline_features(texts, "found", alternatives),
+        )
+        assert list(tagged["found"]) == ner(texts["text"], alternatives=alternatives)

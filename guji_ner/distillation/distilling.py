@@ -13,9 +13,9 @@ from ..documents.type_map import TypeMap
 from ..evaluation.scores import running_text, score
 from ..hub.card import TrainingRecord
 from ..hub.loading import load_pipeline
-from ..hub.terms import public_name
 from ..jobs.finding import tag_documents
 from ..modeling import RobertaForBMESTagging
+from ..origin import public_name
 from ..system.processes import require_one
 from ..training.folder import RunFolder
 from ..training.starting_model import starting_model
@@ -48,12 +48,12 @@ def distill(
     plan, for_teacher = plan_distillation(name, teacher, backbone, corpora, type_map, overrides)
     if isinstance(student, str):
         run = TrainingRun(plan, folder, teacher=teacher.fingerprint)
-        model, tokenizer, terms = starting_model(plan)
+        model, tokenizer = starting_model(plan)
         plan = plan.within(model.config)
     else:
         run = TrainingRun(plan, folder, **asdict(student), teacher=teacher.fingerprint)
         model, tokenizer = new_student(teacher, student, plan.settings, running_text(plan.windows))
-        terms = ""
+    model.origins += teacher.model.origins
     if teacher.model.config.pause_marks and not model.config.pause_marks:
         logger.warning("a student learns only the teacher's entities, so it will find no pauses")
     ids = CharacterIds(tokenizer)
@@ -81,7 +81,7 @@ def distill(
         described["name"] = public_name(name)
     record = replace(record, teacher=described, settings=record.settings | _size(model))
     halved = {k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()}
-    run.save(trainer, record, license, halved, terms)
+    run.save(trainer, record, license, halved)
     shutil.rmtree(own_cache, ignore_errors=True)
     return record
 

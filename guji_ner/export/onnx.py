@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -13,17 +12,16 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers.utils import cached_file
 
 from ..bundled import located
 from ..errors import GujiNerError
 from ..hub.card import rewrite_card_for_export
 from ..hub.loading import load_pipeline
 from ..hub.saving import saving_into
-from ..hub.terms import license_files
 from ..hub.tokenizer import save_tokenizer
 from ..modeling import RobertaForBMESTagging
 from ..onnx_encoder import GRAPH
+from ..origin import CARD, write_as_loaded
 from ..packed_rows import encode_packed
 from ..pipelines import BMESTaggingPipeline
 from ..system.outputs import replacing_model, require_empty
@@ -72,11 +70,11 @@ def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
             _write_int8_graph(ner, staging / GRAPH)
         else:
             _write_graph(ner.model, staging / GRAPH)
+        write_as_loaded(staging, ner.model.origins[0])
         with saving_into(output):
             _without_encoder(ner.model).save_pretrained(staging)
             save_tokenizer(ner.tokenizer, staging)
-        _copy_documents(name, staging)
-        rewrite_card_for_export(staging / "README.md", output, int8)
+        rewrite_card_for_export(staging / CARD, output, int8)
     logger.info("saved the exported model in %s", output)
 
 
@@ -87,14 +85,6 @@ def _write_int8_graph(ner: BMESTaggingPipeline, path: Path) -> None:
         logger.info("quantising it")
         with _exporters_silenced():
             quantise(Path(scratch, GRAPH), path)
-
-
-def _copy_documents(name: str, folder: Path) -> None:
-    """The card, the record of training and the licences, from a folder or from the Hub."""
-    for file in ("training.json", "README.md", *license_files(name)):
-        found = cached_file(name, file, _raise_exceptions_for_missing_entries=False)
-        if found:
-            shutil.copyfile(found, folder / file)
 
 
 def _write_graph(model: RobertaForBMESTagging, path: Path) -> None:

@@ -11,12 +11,14 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from ..configuration import RobertaForBMESTaggingConfig
 from ..evaluation.report import escape, percent, score_report, table
 from ..evaluation.scores import METRICS, Scores
+from ..origin import BASE_TERMS, license_in, point_example_at
 from ..pipeline_registration import TASK
-from ..system.outputs import BASE_TERMS
 
 # Never taken from the corpus, whose licence may forbid publishing it.
-EXAMPLES = ["元豐三年，蘇軾謫黃州。", "太陽病，頭痛發熱，桂枝湯主之。"]
-_SNIPPET_MODEL = re.compile(r'(?<=pipeline\("token-classification", model=)"(?:[^"\\]|\\.)*"')
+EXAMPLE = "元豐三年，蘇軾謫黃州。"
+_MEDICAL_EXAMPLE = "太陽病，頭痛發熱，桂枝湯主之。"
+_MEDICAL_TYPES = {"ZA", "ZD", "ZF", "ZP", "ZS", "ZZ"}
+_METRIC_NAMES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,6 @@ class Adaptation:
     summary: str  # whether it did better
     scored_in_trial: bool  # so the scores are not those of the saved weights
     recalibrated: bool
-    base_license: str
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,11 @@ def build_card(
     training: TrainingRecord,
     folder: Path,
     license: str,
-    has_base_terms: bool = False,
+    base_terms: str = "",
 ) -> ModelCard:
     """card.md.jinja, filled in, under the metadata by which the Hub lists a model."""
     name = folder.resolve().name
+    examples = _examples(config.entity_types)
     is_of_a_trial = training.adaptation and training.adaptation.scored_in_trial
     results = [
         EvalResult(
@@ -66,7 +68,8 @@ def build_card(
             dataset_name=training.data["dev"],
             dataset_split="validation",
             metric_type=metric,
-            metric_value=training.scores[metric],
+            metric_name=f"Strict entity {_METRIC_NAMES[metric]}",
+            metric_value=round(training.scores[metric], 4),
         )
         for metric in METRICS
         if training.scores and not is_of_a_trial
@@ -82,7 +85,7 @@ def build_card(
         metrics=list(METRICS),
         model_name=name,
         eval_results=results or None,
-        widget=[{"text": text} for text in EXAMPLES],
+        widget=[{"text": text} for text in examples],
     )
     settings = [[key, json.dumps(v, ensure_ascii=False)] for key, v in training.settings.items()]
     return ModelCard.from_template(
@@ -92,14 +95,21 @@ def build_card(
         config=config,
         training=training,
         adaptation=training.adaptation,
-        base_terms=has_base_terms and BASE_TERMS,
+        base_terms=base_terms and BASE_TERMS,
+        base_license=license_in(base_terms),
         markdown=escape,
         location=json.dumps(folder.as_posix(), ensure_ascii=False),
-        example=EXAMPLES[0],
+        example=examples[0],
         report=training.scores and score_report(training.scores),
         comparison=training.teacher and student_beside_teacher(training),
         settings=table(["Setting", "Value"], settings, text_columns=2),
     )
+
+
+def _examples(types: list[str]) -> list[str]:
+    """Sentences in which a model of these types has something to find."""
+    medical = _MEDICAL_TYPES.intersection(types)
+    return [EXAMPLE] * (len(medical) < len(types)) + [_MEDICAL_EXAMPLE] * bool(medical)
 
 
 def student_beside_teacher(training: TrainingRecord) -> str:
@@ -117,11 +127,6 @@ def student_beside_teacher(training: TrainingRecord) -> str:
     return table(["Model", "Layers", "Width", "Precision", "Recall", "F1"], rows) + scored
 
 
-def point_snippet_at(card: str, repo_id: str) -> str:
-    """Make the card's example load this repository or folder."""
-    return _SNIPPET_MODEL.sub(lambda _: json.dumps(repo_id, ensure_ascii=False), card)
-
-
 def rewrite_card_for_export(path: Path, folder: Path, int8: bool) -> None:
     """Turn the card at `path`, if there is one, into that of its model's exported copy."""
     card = ModelCard.load(path) if path.exists() else ModelCard(f"# {escape(folder.name)}\n")
@@ -135,5 +140,5 @@ def rewrite_card_for_export(path: Path, folder: Path, int8: bool) -> None:
     title = re.search("(?m)^# .*\n", card.text)
     after_title = title.end() if title else 0
     text = f"{card.text[:after_title]}\n{notice}\n{card.text[after_title:]}"
-    card.text = point_snippet_at(text, folder.as_posix())
+    card.text = point_example_at(text, folder.as_posix())
     card.save(path)

@@ -1,13 +1,10 @@
 """Loading a model with the installed code: quiet when it works, one clear line when it does not."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import AutoTokenizer
-from transformers.utils import logging as transformers_logging
 
 from ..bundled import located
 from ..checkpoints import HUB_ARGUMENTS
@@ -15,6 +12,7 @@ from ..errors import GujiNerError, as_user_error
 from ..modeling import RobertaForBMESTagging
 from ..pipeline_registration import TASK
 from ..pipelines import BMESTaggingPipeline
+from .quiet import quietly
 
 _WEIGHT_ARGUMENTS = ("dtype", "torch_dtype", "device_map")
 
@@ -33,11 +31,12 @@ def load_pipeline(
         raise GujiNerError(f"{name} holds no model (no config.json); did its training finish?")
 
     advice = "--model takes a folder written by `guji-ner train`, or its name on the Hub"
-    with as_user_error(f"cannot load the model {name}", advice), hide_load_report():
+    with as_user_error(f"cannot load the model {name}", advice), quietly():
         require_folder_or_repository(name)
         model = RobertaForBMESTagging.from_pretrained(name, **model_options)
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **where)
-    return BMESTaggingPipeline(model, tokenizer, task=TASK, device=_usable(device), **options)
+    with quietly():
+        return BMESTaggingPipeline(model, tokenizer, task=TASK, device=_usable(device), **options)
 
 
 def require_folder_or_repository(name: str) -> None:
@@ -45,17 +44,6 @@ def require_folder_or_repository(name: str) -> None:
     path = Path(name)
     if not path.is_dir() and (path.is_absolute() or name.startswith(".") or len(path.parts) > 2):
         raise FileNotFoundError("there is no such folder")
-
-
-@contextmanager
-def hide_load_report() -> Iterator[None]:
-    """Hide transformers' table of unused checkpoint weights. Missing ones are an error anyway."""
-    verbosity = transformers_logging.get_verbosity()
-    transformers_logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        transformers_logging.set_verbosity(verbosity)
 
 
 def _take(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:

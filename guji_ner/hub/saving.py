@@ -7,13 +7,15 @@ from pathlib import Path
 from safetensors import SafetensorError
 
 from ..errors import first_line
+from .quiet import quietly
 
 
 @contextmanager
 def saving_into(folder: Path) -> Iterator[None]:
     """Around writing weights, a tokenizer or a checkpoint. A failure becomes an `OSError`."""
     try:
-        yield
+        with quietly():
+            yield
     except Exception as error:
         # torch.save raises a RuntimeError, and tokenizers a bare Exception.
         if type(error) not in (Exception, RuntimeError, SafetensorError):

@@ -12,6 +12,7 @@ from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedToken
 
 from ..characters import SKIPPED
 from ..errors import GujiNerError
+from ..origin import located
 
 _ROLES = ("unk_token", "pad_token", "cls_token", "sep_token", "mask_token")
 
@@ -21,7 +22,9 @@ def character_tokenizer(backbone: str | os.PathLike[str], **where: Any) -> PreTr
 
     `where` tells `from_pretrained` where to look, as `revision`, `cache_dir` and `token` do.
     """
-    original = AutoTokenizer.from_pretrained(backbone, trust_remote_code=False, **where)
+    original = AutoTokenizer.from_pretrained(
+        located(str(backbone)), trust_remote_code=False, **where
+    )
     vocabulary = original.get_vocab()
     if not any(len(token) == 1 and "\u4e00" <= token <= "\u9fff" for token in vocabulary):
         raise GujiNerError(
@@ -93,6 +96,11 @@ def count_characters(tokenizer: PreTrainedTokenizerFast, text: str) -> Counter[s
 def save_tokenizer(tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
     """Save under the one class name that transformers 4 and 5 both know."""
     tokenizer.save_pretrained(folder)
+    name_common_class(folder)
+
+
+def name_common_class(folder: Path) -> None:
+    """transformers 5 saves a tokenizer under the name of a class that transformers 4 lacks."""
     path = folder / "tokenizer_config.json"
     config = json.loads(path.read_text("utf-8"))
     config |= {"tokenizer_class": "PreTrainedTokenizerFast", "split_special_tokens": True}

@@ -23,8 +23,8 @@ from ..evaluation.report import percent
 from ..evaluation.scores import METRICS, figures, score
 from ..formats.conll import with_inside
 from ..hub.loading import load_pipeline
-from ..hub.terms import public_name
 from ..jobs.finding import tag_documents
+from ..origin import public_name
 from ..system.processes import require_one
 from ..training.data import cut
 from ..training.fine_tuning import fit

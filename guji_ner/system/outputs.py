@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from ..errors import GujiNerError
+from ..origin import BASE_TERMS
 
-BASE_TERMS = "LICENSE-base-model.md"  # so named that it is uploaded with the model
 _STAGING = ".staging"
 
 

@@ -45,22 +45,15 @@ class Examples(Dataset[Example]):
         self.size = len(windows)
         self.drop_punctuation = drop_punctuation
         self.padding = {"input_ids": ids.padding, "attention_mask": 0, "labels": IGNORED}
-        self.has_unmarked_types = not all(all(_marks(w, config.entity_types)) for w in windows)
-        if self.has_unmarked_types:
-            self.padding["marked_types"] = True
-        tag_ids = config.tag_ids
-
-        def encode(window: Document) -> Example:
-            row = _encode(window, ids, tag_ids)
-            if self.has_unmarked_types:
-                row["marked_types"] = _marks(window, config.entity_types)
-            return row
-
+        encode = window_encoder(windows, ids, config)
         bare = [encode(unpunctuated(window)) for window in windows] if drop_punctuation else []
         self.run_together = [_run_together(bare, i, config.window) for i in range(len(bare))]
         self.rows = [encode(window) for window in windows]
         self.rows += [_joined(bare[taken]) for taken in self.run_together]
         self.rows.append(encode(Document("")))
+        self.has_unmarked_types = "marked_types" in self.rows[0]
+        if self.has_unmarked_types:
+            self.padding["marked_types"] = True
 
     def __len__(self) -> int:
         return self.size
@@ -93,6 +86,22 @@ class Examples(Dataset[Example]):
             rows = [torch.tensor(row[key]) for row in batch]
             tensors[key] = pad_sequence(rows, batch_first=True, padding_value=padding)
         return tensors
+
+
+def window_encoder(
+    windows: Sequence[Document], ids: CharacterIds, config: RobertaForBMESTaggingConfig
+) -> Callable[[Document], Example]:
+    """If one of `windows` marks only some of the model's types, every row gets `marked_types`."""
+    has_unmarked_types = not all(all(_marks(window, config.entity_types)) for window in windows)
+    tag_ids = config.tag_ids
+
+    def encode(window: Document) -> Example:
+        row = _encode(window, ids, tag_ids)
+        if has_unmarked_types:
+            row["marked_types"] = _marks(window, config.entity_types)
+        return row
+
+    return encode
 
 
 def _marks(window: Document, types: Sequence[str]) -> list[bool]:

@@ -62,7 +62,8 @@ def train(
             its types and learns from a person's decisions only. The scores then have those of the
             starting model as `before`, and a `summary`. They are None if too little is held out.
         format, encoding: For files whose name and content do not tell, or that are not UTF-8.
-        license: The Hub's name for the licence of the weights, for the model card.
+        license: The Hub's name for the licence of the weights, for the model card. By default that
+            of any trained tagger that the weights start from.
         keep_types, drop_types, rename_types: Applied to both corpora, renaming first.
         marked_types: For a file or folder that marks only some of the types, which those are.
         overrides: Any flag of `guji-ner train` or field of `TrainingArguments`.
@@ -98,7 +99,7 @@ def fit(
     settings = plan.settings
     run = TrainingRun(plan, folder)
 
-    model, tokenizer, terms = starting_model(plan)
+    model, tokenizer = starting_model(plan)
     plan = plan.within(model.config)
     ids = CharacterIds(tokenizer)
     data = describe_data(plan, ids)
@@ -115,7 +116,7 @@ def fit(
     trainer.accelerator.wait_for_everyone()
     best_epoch = run.learn(trainer, named_checkpoint)
     record = run.record(trainer, best_epoch, data)
-    run.save(trainer, record, license, base_terms=terms)
+    run.save(trainer, record, license)
     return record.scores
 
 

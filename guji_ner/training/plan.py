@@ -15,6 +15,7 @@ from ..documents.marking import Declared, declare, marked_types
 from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..evaluation.scores import running_spans
+from .adapting.known import checked_positions
 from .backbone import describe_backbone
 from .data import Corpus, cut_by_rule, hold_out, read_corpora, source_names
 from .settings import Settings, apply_recipe, choose_head
@@ -125,7 +126,16 @@ def data_seed(arguments: Mapping[str, Any]) -> int:
 def _point_to_adapting(
     backbone: str, its_types: Sequence[str], types: Sequence[str], documents: Sequence[Document]
 ) -> None:
-    """Where the user is likely to have meant that."""
+    """Warn or refuse where the user must have meant to adapt. A wholly checked file is a corpus."""
+    with_decisions = {each.source for each in documents if has_decisions(each)}
+    partly_known = (each for each in documents if each.source in with_decisions)
+    corrected = next((each for each in partly_known if not checked_positions(each).all()), None)
+    if corrected and its_types:
+        raise GujiNerError(
+            f"{corrected.source} has corrections among a model's predictions, which --backbone "
+            f"would learn as labels; use --adapt {backbone}, which learns only what a person "
+            "decided and keeps the model's types"
+        )
     dropped = [label for label in its_types if label not in types]
     if dropped:
         logger.warning(
@@ -134,7 +144,6 @@ def _point_to_adapting(
             ", ".join(dropped),
             backbone,
         )
-    corrected = next(filter(has_decisions, documents), None)
     if corrected:
         logger.warning(
             "%s has corrections, but all its entities are taken as labels, the model's too, and "

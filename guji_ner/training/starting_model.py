@@ -12,8 +12,8 @@ from ..characters import CharacterIds
 from ..companion import Companion
 from ..errors import as_user_error
 from ..evaluation.scores import running_text
-from ..hub.loading import hide_load_report, require_folder_or_repository
-from ..hub.terms import terms_of
+from ..hub.loading import require_folder_or_repository
+from ..hub.quiet import quietly
 from ..hub.tokenizer import character_tokenizer
 from ..modeling import RobertaForBMESTagging
 from .plan import Plan
@@ -23,17 +23,13 @@ logger = logging.getLogger(__name__)
 
 
 class StartingModel(NamedTuple):
-    """`terms` are the cards and licences of the trained taggers whose weights it holds."""
-
     model: RobertaForBMESTagging
     tokenizer: PreTrainedTokenizerFast
-    terms: str = ""
 
 
 def starting_model(plan: Plan) -> StartingModel:
     """A backbone that has a companion keeps it, if the settings ask for one."""
     model, tokenizer = _new_model(plan)
-    terms = terms_of(plan.backbone) if plan.backbone_is_tagger else ""
     if not plan.settings.companion:
         model.companion = model.config.companion = None
     needs_companion = plan.settings.companion and model.companion is None
@@ -47,8 +43,7 @@ def starting_model(plan: Plan) -> StartingModel:
         fit_vocabulary(model, tokenizer, running_text(plan.windows), further)
     if small:
         add_companion(model, tokenizer, small.model, small.tokenizer)
-        terms = f"{terms}\n\n{small.terms}".lstrip()
-    return StartingModel(model, tokenizer, terms)
+    return StartingModel(model, tokenizer)
 
 
 def _bundled_alone(plan: Plan) -> StartingModel:
@@ -62,7 +57,7 @@ def _bundled_alone(plan: Plan) -> StartingModel:
 def _new_model(plan: Plan) -> tuple[RobertaForBMESTagging, PreTrainedTokenizerFast]:
     backbone, settings = bundled.located(plan.backbone), plan.settings
     advice = "Name a BERT-type or RoBERTa-type model, on the Hub or in a folder, with --backbone"
-    with as_user_error(f"cannot load the backbone {backbone}", advice), hide_load_report():
+    with as_user_error(f"cannot load the backbone {backbone}", advice), quietly():
         require_folder_or_repository(backbone)
         model = RobertaForBMESTagging.from_encoder_pretrained(
             backbone,
@@ -117,6 +112,7 @@ def add_companion(
     folding = weights.pop("folding", None)
     companion.load_state_dict({**weights, "rows": ids if folding is None else folding[ids]})
     model.companion, model.config.companion = companion, sizes
+    model.origins += small.origins
 
 
 def _ids_in(small: PreTrainedTokenizerFast, large: PreTrainedTokenizerFast) -> torch.Tensor:

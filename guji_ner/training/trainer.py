@@ -10,12 +10,14 @@ from safetensors.torch import load_model
 from torch import nn
 from transformers import (
     PreTrainedTokenizerFast,
+    PrinterCallback,
     Trainer,
     TrainerCallback,
     TrainerControl,
     TrainerState,
     TrainingArguments,
 )
+from transformers.trainer import DEFAULT_PROGRESS_CALLBACK
 
 from ..characters import CharacterIds
 from ..documents.document import Document
@@ -25,6 +27,7 @@ from ..jobs.finding import tag_documents
 from ..modeling import RobertaForBMESTagging
 from ..tagging import Tagger
 from .examples import Examples, LengthSampler
+from .progress import TrainingProgress
 
 _SMALL_HEAD_RATE = 10  # a companion's encoder stands to the heads as it would if trained alone
 
@@ -86,7 +89,10 @@ class TaggingTrainer(Trainer):
             data_collator=examples.collate,
             train_dataset=examples,
             eval_dataset=dev or None,
-            callbacks=[_SaveAfterEvaluating()],
+            callbacks=[_SaveAfterEvaluating(), TrainingProgress()],
+        )
+        self.remove_callback(
+            PrinterCallback if arguments.disable_tqdm else DEFAULT_PROGRESS_CALLBACK
         )
         self.tagging_model = model  # `self.model` may be wrapped
         self.character_tokenizer = tokenizer  # not given to Trainer: checkpoints need none

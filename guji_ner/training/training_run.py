@@ -2,8 +2,6 @@
 
 import json
 import logging
-import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -18,9 +16,8 @@ from ..characters import CharacterIds, visible
 from ..evaluation.scores import running_text
 from ..hub.card import TrainingRecord, build_card
 from ..hub.saving import saving_into
-from ..hub.terms import public_name
 from ..hub.tokenizer import save_tokenizer
-from ..system.outputs import BASE_TERMS
+from ..origin import CARD, RECORD, UNKNOWN_LICENSE, license_in, public_name, terms_of
 from ..windows import sentences
 from .arguments import keeps_checkpoints, training_arguments
 from .calibration import fit_temperature
@@ -61,8 +58,7 @@ class TrainingRun:
         self._pause_f1_before = _pause_f1(trainer)
         if checkpoint:
             logger.info("resuming from %s", checkpoint)
-        with redirect_stdout(sys.stderr):  # Trainer prints its progress, and stdout is for results
-            trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+        trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
         keeps_best = self.plan.arguments.get("load_best_model_at_end", True)
         return trainer.load_best() if keeps_best else None
 
@@ -99,11 +95,10 @@ class TrainingRun:
         record: TrainingRecord,
         license: str,
         weights: dict[str, Tensor] | None = None,
-        base_terms: str = "",
     ) -> None:
         """Calibrate, and fill the folder. `weights` are saved in place of the model's own.
 
-        `base_terms` are the cards and licences of the trained taggers that it started from.
+        An unknown `license` is that of the trained tagger that the weights started from, if any.
         """
         plan, model, tokenizer = self.plan, trainer.tagging_model, trainer.character_tokenizer
         trainer.accelerator.wait_for_everyone()
@@ -112,16 +107,16 @@ class TrainingRun:
                 show_progress = not self.arguments.disable_tqdm
                 fitted = fit_temperature(model, tokenizer, plan.dev, show_progress)
                 model.config.score_temperature = fitted or 1.0
-            card = build_card(model.config, record, self.folder.path, license, bool(base_terms))
+            terms = terms_of(model.origins)
+            license = license_in(terms) if license == UNKNOWN_LICENSE else license
+            card = build_card(model.config, record, self.folder.path, license, terms)
             as_json = json.dumps(asdict(record), indent=2, ensure_ascii=False)
             with self.folder.finishing(keeps_checkpoints(plan.arguments)) as staging:
                 with saving_into(self.folder.path):
                     model.save_pretrained(staging, state_dict=weights)
                     save_tokenizer(tokenizer, staging)
-                card.save(staging / "README.md")
-                (staging / "training.json").write_text(as_json + "\n", "utf-8")
-                if base_terms:
-                    (staging / BASE_TERMS).write_text(base_terms, "utf-8")
+                card.save(staging / CARD)
+                (staging / RECORD).write_text(as_json + "\n", "utf-8")
             logger.info("saved the model of epoch %g in %s", record.kept_epoch, self.folder.path)
         trainer.accelerator.wait_for_everyone()
 

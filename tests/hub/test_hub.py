@@ -13,7 +13,7 @@ from transformers import AutoConfig, pipeline
 
 import guji_ner
 from guji_ner.hub import upload
-from guji_ner.hub.card import EXAMPLES, TrainingRecord, build_card
+from guji_ner.hub.card import EXAMPLE, TrainingRecord, build_card
 
 
 def snippet(card):
@@ -34,11 +34,11 @@ def test_the_card_describes_the_run(trained, ner, capsys):
     assert {r.metric_type: r.metric_value for r in card.data.eval_results} == dict.fromkeys(
         ("precision", "recall", "f1"), 1.0
     )
-    assert card.data["widget"][0] == {"text": EXAMPLES[0]}
+    assert card.data["widget"] == [{"text": EXAMPLE}]
     for fact in "NR, NS, T", "sample.jsonl", "44 sentences", "learning_rate", "## Limits":
         assert fact in card.text
     exec(snippet(card.text), {})
-    assert triples(ast.literal_eval(capsys.readouterr().out)) == triples(ner(EXAMPLES[0]))
+    assert triples(ast.literal_eval(capsys.readouterr().out)) == triples(ner(EXAMPLE))
 
 
 def test_the_card_names_a_hub_backbone_and_keeps_names_as_text(trained):
@@ -53,25 +53,54 @@ def test_the_card_names_a_hub_backbone_and_keeps_names_as_text(trained):
     ]
 
 
+def pointed_at(hub, tmp_path):
+    return {
+        "HF_ENDPOINT": hub.url,
+        "HF_TOKEN": TOKEN,
+        "HF_HOME": str(tmp_path / "home"),
+        "HF_HUB_OFFLINE": "0",
+        "HF_HUB_DISABLE_IMPLICIT_TOKEN": "0",
+        "HF_HUB_DISABLE_XET": "1",
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "NO_PROXY": "127.0.0.1",
+    }
+
+
+def test_the_bundled_model_is_published_whole(tmp_path):
+    script = WITHOUT_PACKAGE + "from transformers import pipeline\n"
+    script += f"print(pipeline('ner', {REPO!r}, trust_remote_code=True)({EXAMPLE!r}))"
+    with serve() as hub:
+        env = pointed_at(hub, tmp_path)
+        python("-m", "guji_ner", "push", "bundled", REPO, cwd=tmp_path, env=env)
+        found = ast.literal_eval(python("-c", script, cwd=tmp_path, env=env).stdout)
+    assert triples(found) == triples(guji_ner.load()(EXAMPLE))
+    assert ModelCard(hub.files["README.md"].decode()).data.license == "cc-by-sa-4.0"
+    assert b"Attribution-ShareAlike" in hub.files["LICENSE.md"]
+
+
+def test_a_card_without_a_licence_goes_with_the_inherited_one(cli, cluttered, monkeypatch):
+    write(cluttered / "README.md", "---\ntags: [generated_from_trainer]\n---\n# Mine\n")
+    write(cluttered / "LICENSE-base-model.md", "---\nlicense: cc-by-sa-4.0\n---\n# Theirs\n")
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_XET", True)
+    monkeypatch.setattr(upload, "check_loads", lambda *_: None)
+    with serve() as hub:
+        monkeypatch.setattr(upload, "HfApi", lambda: HfApi(hub.url, token=TOKEN))
+        cli("push", cluttered, REPO)
+    assert ModelCard(hub.files["README.md"].decode()).data.license == "cc-by-sa-4.0"
+
+
 def test_push_then_load_by_name_without_the_package(cluttered, trained, ner, tmp_path):
     with serve() as hub:
-        env = {
-            "HF_ENDPOINT": hub.url,
-            "HF_TOKEN": TOKEN,
-            "HF_HOME": str(tmp_path / "home"),
-            "HF_HUB_OFFLINE": "0",
-            "HF_HUB_DISABLE_IMPLICIT_TOKEN": "0",
-            "HF_HUB_DISABLE_XET": "1",
-            "HF_HUB_DISABLE_TELEMETRY": "1",
-            "NO_PROXY": "127.0.0.1",
-        }
+        env = pointed_at(hub, tmp_path)
         python(ROOT / "push_to_hub.py", cluttered, REPO, "--private", env=env)
         assert (hub.commits, hub.private) == (1, True)
         assert set(hub.files) == {path.name for path in trained.iterdir()}
         assert not any(str(trained.parent).encode() in content for content in hub.files.values())
         script = WITHOUT_PACKAGE + snippet(hub.files["README.md"].decode())
         found = ast.literal_eval(python("-c", script, cwd=tmp_path, env=env).stdout)
-    assert found == [pytest.approx(entity, abs=1e-5) for entity in ner(EXAMPLES[0])]
+    assert found == [pytest.approx(entity, abs=1e-5) for entity in ner(EXAMPLE)]
 
 
 def test_a_dry_run_lists_the_files_and_needs_no_token(cli, cluttered, trained):

@@ -6,9 +6,7 @@ scored on the rest, and the model that is saved then starts afresh and learns fr
 
 import hashlib
 import logging
-import sys
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,7 +19,6 @@ from ...documents.marking import Declared
 from ...documents.type_map import TypeMap
 from ...evaluation.scores import Scores
 from ...hub.card import Adaptation
-from ...hub.terms import license_of, terms_of
 from ...system.processes import require_one
 from ...tagging import Tagger
 from ..arguments import training_arguments
@@ -55,7 +52,6 @@ def adapt(
     refuse_unusable(overrides, type_map)
     start = Start.load(name)
     plan, dev = plan_adaptation(name, start.model.config, train, dev, type_map, marked, overrides)
-    base_license, terms = license_of(name), terms_of(name)
     run = TrainingRun(plan, folder, verdicts=_verdicts_digest(plan.windows))
     data = describe_data(plan, CharacterIds(start.tokenizer))
     adapter = _Adapter(start, plan)
@@ -81,11 +77,9 @@ def adapt(
         summary=scores["summary"] if scores else _why_unscored(plan),
         scored_in_trial=split is not None,
         recalibrated=temperature is not None,
-        base_license=base_license,
     )
     record = replace(record, scores=scores, adaptation=adaptation)
-    license = base_license if license == "unknown" else license
-    run.save(trainer, record, license, base_terms=terms)
+    run.save(trainer, record, license)
     if not scores:
         logger.warning("%s", adaptation.summary)
     return scores
@@ -117,8 +111,7 @@ class _Adapter:
         logger.info("a trial, with %d decisions held out", count_decisions(held_out))
         unsaved = {**self.plan.arguments, "save_strategy": "no"}
         trainer = self.trainer(kept, training_arguments(unsaved, folder, has_dev=False))
-        with redirect_stdout(sys.stderr):
-            trainer.train()
+        trainer.train()
         self.retreat(trainer, kept)
         return self.judge(trainer, held_out)
 

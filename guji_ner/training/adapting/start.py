@@ -10,7 +10,8 @@ from transformers import PreTrainedTokenizerFast
 from ...bundled import located
 from ...configuration import RobertaForBMESTaggingConfig
 from ...errors import GujiNerError, as_user_error
-from ...hub.loading import hide_load_report, require_folder_or_repository
+from ...hub.loading import require_folder_or_repository
+from ...hub.quiet import quietly
 from ...hub.tokenizer import character_tokenizer
 from ...modeling import RobertaForBMESTagging
 
@@ -30,7 +31,7 @@ class Start:
             "--adapt takes `bundled`, or a model written by `guji-ner train`; "
             "a bare encoder goes with --backbone"
         )
-        with as_user_error(f"cannot adapt {name}", advice), hide_load_report():
+        with as_user_error(f"cannot adapt {name}", advice), quietly():
             require_folder_or_repository(location)
             config = RobertaForBMESTaggingConfig.from_pretrained(location)
             if config.exported:
@@ -53,6 +54,7 @@ class Start:
         if len(types) > own:
             weights |= _with_more_types(weights, own, len(types) - own)
         model.load_state_dict(weights)
+        model.origins = self.model.origins
         return model.eval()
 
 
