@@ -196,7 +196,7 @@ def test_auto_classes_and_config_equality(trained):
     assert config == AutoConfig.from_pretrained(trained)
     assert config != AutoConfig.from_pretrained(trained, decoding="greedy")
     assert config.id2label[1] == "B-NR"
-    assert json.loads((trained / "config.json").read_text())["format_version"] == 3
+    assert json.loads((trained / "config.json").read_text())["format_version"] == 4
 
 
 def test_resized_embeddings_survive_saving(new, tmp_path):

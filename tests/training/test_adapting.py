@@ -264,12 +264,21 @@ def test_what_it_cannot_learn_from_or_start_from_is_refused(trained, backbone, t
         train(SAMPLE, trained, adapt=trained, overwrite=True)
 
 
+def test_a_corrected_file_is_refused_with_a_tagger_as_backbone(cli, trained, backbone, tmp_path):
+    write([Document(TEXT, (decided(*PERSON), predicted(*PLACE)))], tmp_path / "fixed.jsonl")
+    typed = "--train", tmp_path / "fixed.jsonl", "--output", tmp_path / "model", "--dev-fraction", 0
+    assert f"use --adapt {trained}" in cli("train", "--backbone", trained, *typed, status=1).err
+    assert not (tmp_path / "model").exists()
+    output = cli("train", "--backbone", backbone, *typed, *flags(BRIEFLY))
+    assert "fixed.jsonl has corrections" in output.err
+
+
 def test_a_tagger_as_backbone_says_what_it_drops(cli, trained, tmp_path):
-    write([Document(TEXT, (decided(*PERSON),))], tmp_path / "people.jsonl")
+    checked = Document(TEXT, (decided(*PERSON),), verdicts=(Verdict(0, len(TEXT), CHECKED),))
+    write([checked], tmp_path / "people.jsonl")
     output = cli(
         *("train", "--backbone", trained, "--train", tmp_path / "people.jsonl"),
         *("--output", tmp_path / "model", "--dev-fraction", 0, *flags(BRIEFLY)),
     )
     assert f"so it drops NS, T; to keep them, use --adapt {trained}" in output.err
-    assert "people.jsonl has corrections" in output.err
     assert load(tmp_path / "model").model.config.entity_types == ["NR"]
