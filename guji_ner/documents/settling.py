@@ -19,6 +19,7 @@ from .keys import (
     with_derived,
     without_derived,
 )
+from .kinds import kind_of
 from .marks import CHECKED, REJECTED, Decision, Overlaps, Span, Verdict, extent_of
 from .variants import folded
 
@@ -70,8 +71,10 @@ class Settler:
 
         current = {span: span for span in passage.spans}
         ancestors = _ancestors(overruled, entities)
+        earlier = decided_keys(passage.decisions)
         for entity, own in keys.items():
-            merged = self._keys(own, ancestors.get(entity, {}), current.get(entity))
+            is_news = own != earlier.get(entity)
+            merged = self._keys(own, ancestors.get(entity, {}), current.get(entity), is_news)
             kept.append(_with_word(entity.with_keys(merged), passage))
 
         rejections = (Verdict(*extent, REJECTED) for extent in rejected)
@@ -86,7 +89,9 @@ class Settler:
             overruled=tuple(sorted(overruled)),
         )
 
-    def _keys(self, decided: DecidedKeys, inherited: Keys, current: Span | None) -> Keys:
+    def _keys(
+        self, decided: DecidedKeys, inherited: Keys, current: Span | None, is_news: bool
+    ) -> Keys:
         now = current.extra if current else {}
         not_notes = {*_OF_THE_NAME_ITSELF, *SETTABLE_KEYS, *inherited}
         notes = {key: value for key, value in without_derived(now).items() if key not in not_notes}
@@ -100,7 +105,7 @@ class Settler:
 
         # What was derived holds until it is derived again, unless it was of someone else.
         changed = (key for key in DECISIVE_KEYS if key in decided)
-        is_the_same = all(decided[key] == now.get(key) for key in changed)
+        is_the_same = not is_news or all(decided[key] == now.get(key) for key in changed)
         return with_derived(
             given | place | {DECIDED: True}, only_derived(now) if is_the_same else {}
         )
@@ -135,7 +140,7 @@ def _ancestors(overruled: Iterable[Span], entities: Overlaps[Span]) -> dict[Span
     displaced: dict[Span, list[Span]] = defaultdict(list)
     for span in overruled:
         entity = heir(span, entities)
-        if entity and entity.label == span.label:
+        if entity and kind_of(entity.label) == kind_of(span.label):
             displaced[entity].append(span)
     return {
         entity: {k: value for k, value in spans[0].extra.items() if k not in _OF_THE_NAME_ITSELF}
