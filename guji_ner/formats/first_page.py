@@ -56,6 +56,7 @@ def read(source: Source) -> list[Document]:
 
 def _documents(file: Record, data: Record) -> Iterator[Document]:
     notes = {start for block in file["blocks"] for start, _, is_note in block[0] if is_note}
+    headings = {pieces[0][0] for pieces, is_heading, _ in file["blocks"] if is_heading}
     # Records that name a JSON Lines file would be resolved one by one, and not as its lines.
     is_bare = len(data["files"]) == 1 and suffix(Path(file["name"])) in (".jsonl", ".json")
     start = file["start"]
@@ -64,6 +65,7 @@ def _documents(file: Record, data: Record) -> Iterator[Document]:
         record = {"text": text} | _marks(file, data, start, positions)
         record |= {} if is_bare else {"file": file["name"]}
         record |= {"layer": NOTE} if start in notes else {}
+        record |= {"heading_level": 1} if start in headings else {}
         place = _place(file, data, start)
         line = _LINE.fullmatch(place["ref"])
         if line:

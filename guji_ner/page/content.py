@@ -7,11 +7,13 @@ from ..characters import SKIPPED
 from ..documents.fact_decisions import FACT_KEYS, FACT_KINDS, RELATIONS
 from ..documents.marks import Span
 from ..documents.variants import folding_table
+from ..windows import SENTENCE_ENDS
 from .colours import PALETTE
-from .entities import PlacedMarks
-from .layout import blocks
+from .layout import Guides, blocks
 from .legend import described_types
-from .places import page_marks, places
+from .outline import book_title, heading_levels, lives
+from .places import chapters, glyphs, page_marks, places
+from .placing import PlacedMarks
 from .section import Section
 
 Value = TypeVar("Value", bound=Hashable)
@@ -35,6 +37,7 @@ def content(
 ) -> dict[str, object]:
     """All offsets are positions. `gold` is for a page that compares `entities` with it."""
     marks = marks or PlacedMarks()
+    sentence_ends = [pause.end for pause in marks.pauses if pause.mark in SENTENCE_ENDS]
     spans = [*entities, *gold]
     inside_names = {at for span in spans for at in range(span.start + 1, span.end)}
     titles: _Numbering[tuple[str, ...]] = _Numbering()
@@ -46,7 +49,11 @@ def content(
         return [span.start, span.end, span.label, score, keys[others]]
 
     def file(section: Section) -> dict[str, object]:
-        own_blocks = list(blocks(section, block_size, inside_names))
+        own_lives = sorted(
+            (fact.start, fact.person) for fact in lives(section, marks.facts, entities)
+        )
+        guides = Guides(inside_names, heading_levels(section), sentence_ends, [*dict(own_lives)])
+        own_blocks = list(blocks(section, block_size, guides))
         own_places = list(places(section))
         return {
             "name": section.file,
@@ -55,6 +62,10 @@ def content(
             "start": section.start,
             "end": section.end,
             "passages": [p.text.rstrip() for p in section.running.passages if not p.is_blank],
+            "title": book_title(section),
+            "chapters": list(chapters(section)),
+            "lives": own_lives,
+            "glyphs": list(glyphs(section)),
             "blocks": own_blocks,
             "places": [[p.start, p.reference, titles[p.titles]] for p in own_places],
             "pages": page_marks(own_blocks, own_places),
@@ -70,6 +81,11 @@ def content(
         "titles": list(titles),
         "keys": [dict(items) for items in keys],
         "decisions": [[*each[:5], sorted(each.replaces)] for each in marks.decisions],
+        "pauses": {
+            "ends": [pause.end for pause in marks.pauses],
+            "marks": [pause.mark for pause in marks.pauses],
+        },
+        "facts": marks.facts,
         "vocabulary": {"kinds": FACT_KINDS, "keys": FACT_KEYS, "relations": RELATIONS},
         "types": described_types({span.label for span in spans}),
         "colours": len(PALETTE),

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -27,26 +27,53 @@ class Block(NamedTuple):
     """A paragraph, or part of a long one."""
 
     pieces: list[Piece]
-    is_heading: bool
+    heading_level: int
+    """0 if it is no heading."""
     continues: bool
     """It goes on from the block before, so a copy has no line break between them."""
 
 
-def blocks(section: Section, size: int, inside_names: Container[int]) -> Iterator[Block]:
-    """A paragraph of more than twice `size` is cut, but before none of `inside_names`."""
+class Guides(NamedTuple):
+    """The positions by which paragraphs are divided."""
+
+    inside_names: Container[int]
+    """No block begins at these."""
+    levels: Mapping[int, int]
+    """Where a heading of this level begins, or for 0 a paragraph within a passage."""
+    sentence_ends: Sequence[int]
+    """Those that a model found, in order."""
+    lives: Sequence[int]
+    """Where a life begins, in order. One that follows the end of a sentence starts a block."""
+
+
+def blocks(section: Section, size: int, guides: Guides) -> Iterator[Block]:
+    """A paragraph of more than twice `size` is cut."""
     follows_heading = True
     for first, *notes in _paragraphs(section):
         pieces = list(_in_reading_order(section, first, notes))
         if not pieces:
             continue
-        is_heading = "heading_level" in first.plain.extra
-        ends = (section.position(first, end) for end in _byline_ends(first) if follows_heading)
-        for line in _divided(pieces, [end for end in ends if end not in inside_names]):
-            row = _Row(line)
-            cuts = _cuts(row, section, size, inside_names)
-            for start, end in pairwise([0, *cuts, row.length]):
-                yield Block(row.between(start, end), is_heading, continues=start > 0)
-        follows_heading = is_heading
+        breaks = {section.position(first, each.offset) for each in first.plain.breaks}
+        breaks.update(section.position(first, at) for at in _byline_ends(first) if follows_heading)
+        follows_heading = bool(guides.levels.get(first.start))
+        lives = _within(guides.lives, first.start, first.end)
+        starts = breaks.union(at for at in lives if _follows_sentence(at, section, guides))
+        inner = (at for at in sorted(starts) if first.start < at < first.end)
+        ends = [at for at in inner if at not in guides.inside_names]
+        for begins, line in zip([first.start, *ends], _divided(pieces, ends), strict=False):
+            row, level = _Row(line), guides.levels.get(begins, 0)
+            runs_on = begins > first.start and begins not in breaks
+            for start, end in pairwise([0, *_cuts(row, section, size, guides), row.length]):
+                yield Block(row.between(start, end), level, continues=runs_on or start > 0)
+
+
+def _within(positions: Sequence[int], start: int, end: int) -> Sequence[int]:
+    return positions[bisect_right(positions, start) : bisect_left(positions, end)]
+
+
+def _follows_sentence(position: int, section: Section, guides: Guides) -> bool:
+    is_marked = section.running.text[position - section.start - 1] in SENTENCE_ENDS + CLOSING_MARKS
+    return is_marked or bool(_within(guides.sentence_ends, position - 1, position + 1))
 
 
 def _byline_ends(passage: PlacedPassage) -> Iterator[int]:
@@ -137,16 +164,17 @@ class _Row:
         return parts
 
 
-def _cuts(row: _Row, section: Section, size: int, inside_names: Container[int]) -> Iterator[int]:
+def _cuts(row: _Row, section: Section, size: int, guides: Guides) -> Iterator[int]:
     if row.length <= 2 * size:
         return
 
     def is_allowed(count: int) -> bool:
         # The two differ where a note begins or ends, which may be in the middle of a name.
         neighbours = row.position(count - 1) + 1, row.position(count)
-        return not any(position in inside_names for position in neighbours)
+        return not any(position in guides.inside_names for position in neighbours)
 
-    pauses = [count for count in _pauses(row, section) if count < row.length and is_allowed(count)]
+    stops = (count for count in _stops(row, section, guides) if count < row.length)
+    pauses = sorted(filter(is_allowed, stops))
     cut = 0
     while row.length - cut > 2 * size:
         near = pauses[bisect_left(pauses, cut + size) : bisect_right(pauses, cut + 2 * size)]
@@ -156,8 +184,8 @@ def _cuts(row: _Row, section: Section, size: int, inside_names: Container[int]) 
             yield cut
 
 
-def _pauses(row: _Row, section: Section) -> Iterator[int]:
-    """Where a sentence or a note ends. In unpunctuated text, notes are the best sign of a pause."""
+def _stops(row: _Row, section: Section, guides: Guides) -> Iterator[int]:
+    """Where a sentence or a note ends."""
     for piece, begins, ends in zip(row.pieces, row.starts, row.starts[1:], strict=False):
         if piece.is_note:
             yield ends
@@ -165,3 +193,5 @@ def _pauses(row: _Row, section: Section) -> Iterator[int]:
         text = section.running.text[piece.start - section.start : piece.end - section.start]
         counts = (begins + match.end() for match in _SENTENCE_END.finditer(text))
         yield from (count for count in counts if count < ends)  # a note stays with its sentence
+        found = _within(guides.sentence_ends, piece.start, piece.end)
+        yield from (begins + position - piece.start for position in found)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..documents.document import Document
-from ..documents.passages import reference
+from ..documents.edition import GLYPH, Edition
+from ..documents.passages import changes_of_place, reference
 from .layout import Block
 from .section import PlacedPassage, Section
 
@@ -26,12 +26,12 @@ class PlaceFrom(NamedTuple):
 
 def places(section: Section) -> Iterator[PlaceFrom]:
     latest = None
-    changes: dict[int, list[int]] = {}
+    changes: dict[int, Sequence[int]] = {}
     for passage in section.passages():
         document = passage.document
         if document.edition:
             if id(document) not in changes:
-                changes = {id(document): _changes_of_place(document)}
+                changes = {id(document): changes_of_place(document)}
             found = _in_edition(section, passage, changes[id(document)])
         else:
             found = _in_plain_text(section, passage)
@@ -55,15 +55,6 @@ def page_marks(blocks: Iterable[Block], places: Sequence[PlaceFrom]) -> list[tup
     return marks
 
 
-def _changes_of_place(document: Document) -> list[int]:
-    """The offsets in an edition's source at which a page, line, chapter or heading begins."""
-    edition = document.edition
-    assert edition
-    divisions = (*edition.chapters, *edition.headings)
-    offsets = {each.offset for each in edition.milestones} | {each.offset for each in divisions}
-    return sorted(offsets.union(document.line_ends))
-
-
 def _in_edition(
     section: Section, passage: PlacedPassage, changes: Sequence[int]
 ) -> Iterator[PlaceFrom]:
@@ -74,7 +65,7 @@ def _in_edition(
     within = changes[bisect_right(changes, starts[0]) : bisect_right(changes, starts[-1])]
     for offset in sorted({0, *(bisect_left(starts, change) for change in within)}):
         at = starts[offset]
-        titles = _titles(edition.chapter(at), edition.heading(at))
+        titles = _titles(_chapter(edition, at), edition.heading(at))
         yield PlaceFrom(section.position(passage, offset), reference(passage.document, at), titles)
 
 
@@ -87,6 +78,36 @@ def _in_plain_text(section: Section, passage: PlacedPassage) -> Iterator[PlaceFr
         return
     for offset in (0, *plain.line_ends):
         yield PlaceFrom(section.position(passage, offset), reference(plain, offset), titles)
+
+
+def _chapter(edition: Edition, offset: int) -> str | None:
+    """Kanripo may give just a number, and 0 to the prefaces and the table of contents."""
+    chapter = edition.chapter(offset)
+    if edition.kind != "kanripo" or not (chapter and chapter.isdecimal()):
+        return chapter
+    return f"卷{int(chapter)}" if int(chapter) else "front matter"
+
+
+def chapters(section: Section) -> Iterator[tuple[int, str]]:
+    """The position and title of each, by the paragraph with which it begins."""
+    latest = None
+    for passage in section.passages():
+        edition, title = passage.document.edition, passage.plain.extra.get("chapter")
+        if edition and passage.in_source:
+            title = _chapter(edition, passage.in_source.starts[0])
+        if title and title != latest and passage.start < passage.end:
+            latest = title
+            yield passage.start, str(title)
+
+
+def glyphs(section: Section) -> Iterator[tuple[int, str]]:
+    """Where 〓 stands for a character that the source spells with a code, and that spelling."""
+    for passage in section.passages():
+        in_source, text = passage.in_source, passage.plain.text
+        for offset in (in_source and in_source.spelt_ends) or ():
+            if in_source and text[offset] == GLYPH:
+                start, end = in_source.extent(offset, offset + 1)
+                yield section.position(passage, offset), passage.document.text[start:end]
 
 
 def _titles(chapter: object, heading: object) -> tuple[str, ...]:

@@ -110,7 +110,7 @@ class Scope:
         """In order and without overlap, once the people are resolved."""
 
         offset, place = 0, None
-        for passage, is_heading in zip(listed, _headings(listed), strict=True):
+        for passage, is_heading in zip(listed, find_headings(listed), strict=True):
             chapter, heading = (str(passage.extra.get(key) or "") for key in ("chapter", "heading"))
             # An edition may also begin or end a division without a line of text to show for it.
             if is_heading:
@@ -274,7 +274,7 @@ def _is_bare_record(document: Document) -> bool:
     return has_no_keys and document.source != Document.source and _holds_records(document.source)
 
 
-def _headings(passages: list[Document]) -> list[bool]:
+def find_headings(passages: list[Document]) -> list[bool]:
     """For each passage, whether it is a heading."""
     if any(passage.extra.get("heading") for passage in passages):
         return ["heading_level" in passage.extra for passage in passages]

@@ -56,6 +56,11 @@ class Visit:
         for key in keys:
             self.page.keyboard.press(key)
 
+    def start_correcting(self):
+        if self.button("Correct").get_attribute("aria-pressed") == "false":
+            self.button("Correct").click()
+        return self
+
     def search(self, query):
         self.page.get_by_label("Find a name").fill(query)
 
@@ -121,3 +126,9 @@ def visit(browser, tmp_path):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def correct(visit):
+    """The same, with the controls for correcting on show."""
+    return lambda *arguments, **options: visit(*arguments, **options).start_correcting()

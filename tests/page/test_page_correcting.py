@@ -23,8 +23,8 @@ BOOK = [Document(TEXT, SPANS, extra={"file": "su.txt"})]
 UNCORRECTED = ["蘇軾 NR", "謫黃州 NS", "軾 NR", "黃州府 NS"]
 
 
-def test_each_kind_of_correction_is_saved_and_goes_back(visit, cli, tmp_path):
-    user = visit(BOOK)
+def test_each_kind_of_correction_is_saved_and_goes_back(correct, cli, tmp_path):
+    user = correct(BOOK)
     user.drag("葛", "洪")
     user.button("Add entity").click()
     user.mark("謫黃州").click()
@@ -37,7 +37,7 @@ def test_each_kind_of_correction_is_saved_and_goes_back(visit, cli, tmp_path):
     user.button("Delete").click()
     corrected = ["蘇軾 NR", "黃州 NG!", "軾 NR!", "葛\U000e0100洪 NR!"]
     assert user.marks() == corrected
-    assert user.texts("#index .count")[0] == "NR · 2"
+    assert user.texts("#index .count")[0] == "People NR · 2"
 
     saved = tmp_path / "saved.json"
     content = user.save(saved)
@@ -57,14 +57,16 @@ def test_each_kind_of_correction_is_saved_and_goes_back(visit, cli, tmp_path):
 
     guji_ner.write(BOOK, tmp_path / "tagged.jsonl")
     cli("correct", tmp_path / "tagged.jsonl", saved, "--output", tmp_path / "corrected.jsonl")
-    elsewhere = visit(guji_ner.read(tmp_path / "corrected.jsonl"), viewport=user.page.viewport_size)
+    elsewhere = correct(
+        guji_ner.read(tmp_path / "corrected.jsonl"), viewport=user.page.viewport_size
+    )
     assert (elsewhere.marks(), elsewhere.texts(".deleted")) == (corrected, ["黃州府"])
     assert elsewhere.text("#progress").startswith("Select text")
 
 
-def test_a_name_that_a_note_interrupts_goes_back_into_its_edition(visit, cli, tmp_path):
+def test_a_name_that_a_note_interrupts_goes_back_into_its_edition(correct, cli, tmp_path):
     book = with_names(guji_ner.read(ROOT / "examples/books/kanripo.txt"), NS="江北")
-    user = visit(book)
+    user = correct(book)
     user.drag("蘇(弟", ")轍")
     user.press("1")
     user.drag("子由")
@@ -86,21 +88,21 @@ def test_a_name_that_a_note_interrupts_goes_back_into_its_edition(visit, cli, tm
     corrected = guji_ner.read(tmp_path / "c.jsonl")
     names = [found for _, found in plain(corrected)]
     assert names == [[("蘇轍", "NR")], [("江北", "NS")], [("子由", "NR")]]
-    elsewhere = visit(corrected, viewport=user.page.viewport_size)
+    elsewhere = correct(corrected, viewport=user.page.viewport_size)
     elsewhere.page.get_by_label("Show notes").uncheck()
     expect(elsewhere.page.get_by_label("Mark passage as checked")).to_be_checked()
 
 
-def test_a_selection_across_paragraphs_can_be_checked_but_is_no_entity(visit, tmp_path):
-    user = visit([Document("蘇軾至"), Document("黃州也")])
+def test_a_selection_across_paragraphs_can_be_checked_but_is_no_entity(correct, tmp_path):
+    user = correct([Document("蘇軾至"), Document("黃州也")])
     user.drag("至", "黃")
     expect(user.button("Add entity")).to_be_hidden()
     user.button("Mark selection as checked").click()
     assert said(user.save(tmp_path / "saved.json")) == {"至 checked None", "黃 checked None"}
 
 
-def test_undo_redo_and_revert(visit):
-    user = visit(BOOK)
+def test_undo_redo_and_revert(correct):
+    user = correct(BOOK)
     user.mark("蘇軾").click()
     user.press("]")
     assert user.marks() == ["蘇軾謫 NR!", "軾 NR", "黃州府 NS"]
@@ -120,8 +122,8 @@ def test_undo_redo_and_revert(visit):
     assert user.marks() == UNCORRECTED
 
 
-def test_a_new_type_is_one_word(visit):
-    user = visit(BOOK)
+def test_a_new_type_is_one_word(correct):
+    user = correct(BOOK)
     user.drag("𠮷")
     user.page.locator("#type").select_option(label="New type…")
     for typed in "O", "two words":
@@ -134,8 +136,8 @@ def test_a_new_type_is_one_word(visit):
     assert user.texts("#legend label")[-1] == "__proto__ 1"
 
 
-def test_a_decision_applies_everywhere_after_a_preview(visit):
-    user = visit(BOOK)
+def test_a_decision_applies_everywhere_after_a_preview(correct):
+    user = correct(BOOK)
     user.drag("黃州")
     user.button("Apply to all occurrences…").click()
     assert user.texts("#preview-list b") == ["黃州", "黃州", "黄州"]
@@ -157,8 +159,8 @@ def test_a_decision_applies_everywhere_after_a_preview(visit):
     assert user.marks() == tagged
 
 
-def test_checking_asks_about_hidden_entities(visit, tmp_path):
-    user = visit(BOOK)
+def test_checking_asks_about_hidden_entities(correct, tmp_path):
+    user = correct(BOOK)
     box = user.page.get_by_label("Mark passage as checked")
     user.slide("0.5")
     box.click()
@@ -181,8 +183,8 @@ def test_checking_asks_about_hidden_entities(visit, tmp_path):
     }
 
 
-def test_a_review_goes_from_the_least_sure_by_keyboard(visit):
-    user = visit(BOOK)
+def test_a_review_goes_from_the_least_sure_by_keyboard(correct):
+    user = correct(BOOK)
 
     def now():
         return user.text("#card-name"), user.text("#counter")
@@ -202,8 +204,8 @@ def test_a_review_goes_from_the_least_sure_by_keyboard(visit):
     assert "at its end, with 1 skipped" in user.text("#message")
 
 
-def test_work_survives_a_reload_and_reaches_another_tab(visit):
-    user, other = visit(BOOK), visit()
+def test_work_survives_a_reload_and_reaches_another_tab(correct):
+    user, other = correct(BOOK), correct()
     user.page.bring_to_front()
     user.mark("軾").click()
     user.press("Delete")
@@ -216,8 +218,8 @@ def test_work_survives_a_reload_and_reaches_another_tab(visit):
     assert user.marks() == UNCORRECTED
 
 
-def test_the_user_is_told_if_storage_fails(visit, tmp_path):
-    user = visit(BOOK, before="Storage.prototype.setItem = () => { throw new Error('full'); }")
+def test_the_user_is_told_if_storage_fails(correct, tmp_path):
+    user = correct(BOOK, before="Storage.prototype.setItem = () => { throw new Error('full'); }")
     user.mark("軾").click()
     user.button("Confirm").click()
     assert "cannot store your work" in user.text("footer")
@@ -231,9 +233,9 @@ def corrections(version=1, **changes):
     return json.dumps(saved)
 
 
-def test_corrections_load_on_the_page_of_another_model(visit, tmp_path):
+def test_corrections_load_on_the_page_of_another_model(correct, tmp_path):
     others = with_names([Document(TEXT, source="again.txt")], NR="蘇 謫黃 游", NS="州府")
-    user = visit([Document("別本", source="first.txt"), *others])
+    user = correct([Document("別本", source="first.txt"), *others])
     user.mark("州府").click()
     user.press("Delete")
     user.load(write(tmp_path / "saved.json", corrections(checked=[{"start": 0, "end": 7}])))
@@ -242,8 +244,8 @@ def test_corrections_load_on_the_page_of_another_model(visit, tmp_path):
     assert (text["file"], text["decisions"][1]["start"]) == ("again.txt", 4)
 
 
-def test_wrong_files_are_refused_and_no_work_is_lost(visit, tmp_path):
-    user = visit(BOOK)
+def test_wrong_files_are_refused_and_no_work_is_lost(correct, tmp_path):
+    user = correct(BOOK)
     user.mark("軾").click()
     user.press("y")
     entity = {"start": 4, "end": 6, "name": "黃州", "label": "NS"}
@@ -272,8 +274,8 @@ def test_wrong_files_are_refused_and_no_work_is_lost(visit, tmp_path):
 
 
 @pytest.mark.parametrize("number", [0, 1])
-def test_two_files_with_one_text_keep_their_own_corrections(visit, tmp_path, number):
-    user = visit([Document(TEXT, SPANS, source=name) for name in ("0.txt", "1.txt")])
+def test_two_files_with_one_text_keep_their_own_corrections(correct, tmp_path, number):
+    user = correct([Document(TEXT, SPANS, source=name) for name in ("0.txt", "1.txt")])
     user.mark("軾", number).click()
     user.press("y")
     user.page.reload()

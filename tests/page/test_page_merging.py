@@ -53,8 +53,8 @@ def person(user, mention, number=0):
     return user.page.locator("#identity").input_value()
 
 
-def test_the_page_merges_the_table_of_cases_as_correct_does(visit, tmp_path):
-    user = visit(FOUND)
+def test_the_page_merges_the_table_of_cases_as_correct_does(correct, tmp_path):
+    user = correct(FOUND)
     for number, case in enumerate(TABLE["cases"]):
         paths = [file_of(f, tmp_path / f"{number}-{n}.json") for n, f in enumerate(case["files"])]
         for order in paths, paths[::-1]:
@@ -75,8 +75,8 @@ def test_the_page_merges_the_table_of_cases_as_correct_does(visit, tmp_path):
             assert ids(text["decisions"]) == held_ids(guji_ner.correct(FOUND, *paths)), case["name"]
 
 
-def test_a_conflict_shows_both_sides_and_waits_for_the_user(visit, tmp_path):
-    colleague, user = visit(FOUND), visit(locale="en")
+def test_a_conflict_shows_both_sides_and_waits_for_the_user(correct, tmp_path):
+    colleague, user = correct(FOUND), correct(locale="en")
     colleague.mark("雁門").click()
     colleague.press("4")
     colleague.save(tmp_path / "li.json")
@@ -103,8 +103,8 @@ def test_a_conflict_shows_both_sides_and_waits_for_the_user(visit, tmp_path):
     assert marks_of(guji_ner.correct(FOUND, *files)) == user.marks()
 
 
-def test_an_older_file_does_not_bring_back_what_was_undone(visit, tmp_path):
-    user = visit(FOUND)
+def test_an_older_file_does_not_bring_back_what_was_undone(correct, tmp_path):
+    user = correct(FOUND)
     user.mark("雁門").click()
     user.press("4", "5", "]")
     user.save(tmp_path / "old.json")
@@ -118,8 +118,8 @@ def test_an_older_file_does_not_bring_back_what_was_undone(visit, tmp_path):
     assert marks_of(merged) == AS_FOUND
 
 
-def test_a_file_that_was_taken_out_or_discarded_can_be_loaded_again(visit, tmp_path):
-    user, other = visit(FOUND), visit()
+def test_a_file_that_was_taken_out_or_discarded_can_be_loaded_again(correct, tmp_path):
+    user, other = correct(FOUND), correct()
     user.page.bring_to_front()
     path = file_of(TABLE["cases"][0]["files"][0], tmp_path / "li.json")
     user.load(path)
@@ -138,8 +138,8 @@ def test_a_file_that_was_taken_out_or_discarded_can_be_loaded_again(visit, tmp_p
     assert "雁門 NR!" in user.marks()
 
 
-def test_applied_decisions_can_be_changed_and_an_older_store_undoes_nothing(visit, tmp_path):
-    first = visit(FOUND)
+def test_applied_decisions_can_be_changed_and_an_older_store_undoes_nothing(correct, tmp_path):
+    first = correct(FOUND)
     name(first, "徐達", "中山王")
     first.mark("雁門").click()
     first.press("Delete")
@@ -148,7 +148,7 @@ def test_applied_decisions_can_be_changed_and_an_older_store_undoes_nothing(visi
     first.save(tmp_path / "first.json")
     corrected = guji_ner.correct(FOUND, tmp_path / "first.json")
 
-    second = visit(corrected, locale="en")
+    second = correct(corrected, locale="en")
     assert second.marks() == first.marks()
     second.page.get_by_label("Mark passage as checked").uncheck()
     assert second.marks() == ["五年 T", "徐達 NR!", "馮勝取 NR!", "台州國清寺 NS"]
@@ -172,13 +172,13 @@ def test_applied_decisions_can_be_changed_and_an_older_store_undoes_nothing(visi
         assert (marks_of(again), again[0].spans[1].identity) == (expected, "魏國公")
 
 
-def test_a_person_set_earlier_outlasts_applying_to_all_and_moving_an_edge(visit, tmp_path):
+def test_a_person_set_earlier_outlasts_applying_to_all_and_moving_an_edge(correct, tmp_path):
     spans = tuple(Span(at, at + 1, "NR", {"score": 0.9}) for at in (1, 4, 7))
     book = [Document("蘇軾至，軾去，軾還。", spans)]
-    user = visit(book)
+    user = correct(book)
     name(user, "軾", "韓軾", 2)
     user.save(tmp_path / "saved.json")
-    user = visit(guji_ner.correct(book, tmp_path / "saved.json"), locale="en")
+    user = correct(guji_ner.correct(book, tmp_path / "saved.json"), locale="en")
     user.mark("軾").click()
     user.press("i")
     user.page.keyboard.insert_text("蘇軾")
@@ -192,8 +192,8 @@ def test_a_person_set_earlier_outlasts_applying_to_all_and_moving_an_edge(visit,
     assert person(user, "還。") == "韓軾"
 
 
-def test_no_decision_is_made_by_accident_and_a_typed_name_is_taken(visit, tmp_path):
-    user = visit(FOUND)
+def test_no_decision_is_made_by_accident_and_a_typed_name_is_taken(correct, tmp_path):
+    user = correct(FOUND)
     user.mark("雁門").click()
     user.press("i", *"Cai Yong", "Enter")
     assert user.marks() == AS_FOUND
@@ -208,8 +208,8 @@ def test_no_decision_is_made_by_accident_and_a_typed_name_is_taken(visit, tmp_pa
 
 
 @pytest.mark.parametrize("keys", ["", "c", "y"])
-def test_a_neighbour_returns_as_it_was_when_an_edge_draws_back(visit, keys):
-    user = visit(FOUND)
+def test_a_neighbour_returns_as_it_was_when_an_edge_draws_back(correct, keys):
+    user = correct(FOUND)
     if keys:
         name(user, "馮勝", "宋國公")
         user.press(keys)
@@ -221,8 +221,8 @@ def test_a_neighbour_returns_as_it_was_when_an_edge_draws_back(visit, keys):
     assert (user.marks()[3], person(user, "馮勝")) == (before, "宋國公" if keys else "")
 
 
-def test_another_tab_leaves_undo_and_a_typed_name_alone(visit):
-    user, other = visit(FOUND), visit()
+def test_another_tab_leaves_undo_and_a_typed_name_alone(correct):
+    user, other = correct(FOUND), correct()
     user.mark("雁門").click()
     user.press("Delete")
     user.mark("徐達").click()
@@ -236,22 +236,22 @@ def test_another_tab_leaves_undo_and_a_typed_name_alone(visit):
     assert user.marks() == other.marks() == [m for m in AS_FOUND if m != "馮勝 NR"]
 
 
-def test_a_number_key_means_the_same_on_every_page(visit):
-    user = visit([Document("黃芪湯", (Span(0, 2, "ZP"), Span(2, 3, "HERB")))])
+def test_a_number_key_means_the_same_on_every_page(correct):
+    user = correct([Document("黃芪湯", (Span(0, 2, "ZP"), Span(2, 3, "HERB")))])
     user.mark("黃芪").click()
     user.press("2")
     assert user.marks()[0] == "黃芪 NS!"
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_whatever_is_done_correct_gives_what_the_page_showed(visit, tmp_path, seed):
+def test_whatever_is_done_correct_gives_what_the_page_showed(correct, tmp_path, seed):
     generator = random.Random(seed)
     own_markup = tuple(Span(*span) for span in TABLE["found"])
     documents = [FOUND[0], Document(TABLE["text"], own_markup)]
     keys = [*"nnnnpp[[]]{{}}124yc", "Delete", "Control+z", "Control+z", "Control+Shift+z"]
     files = []
     for round_number in range(3):
-        user = visit(guji_ner.correct(documents, *files) if files else documents, locale="en")
+        user = correct(guji_ner.correct(documents, *files) if files else documents, locale="en")
         user.press("n", "y")
         for key in generator.choices([*keys, "name", "revert"], k=50):
             if key == "name":
@@ -266,9 +266,9 @@ def test_whatever_is_done_correct_gives_what_the_page_showed(visit, tmp_path, se
             assert marks_of(guji_ner.correct(documents, *order)) == user.marks()
 
 
-def test_the_hint_gives_all_entities_from_the_page_alone(visit, cli, tmp_path, monkeypatch):
+def test_the_hint_gives_all_entities_from_the_page_alone(correct, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    user = visit(FOUND)
+    user = correct(FOUND)
     user.mark("雁門").click()
     user.press("4")
     user.save(tmp_path / "page.corrections.json")
@@ -277,13 +277,13 @@ def test_the_hint_gives_all_entities_from_the_page_alone(visit, cli, tmp_path, m
     assert marks_of(guji_ner.read(arguments[-1])) == user.marks()
 
 
-def test_what_release_0_1_stored_and_saved_opens_with_the_ids_that_correct_gives(visit, tmp_path):
+def test_what_release_0_1_stored_and_saved_opens_with_the_ids_that_correct_gives(correct, tmp_path):
     page = shutil.copy(FIRST_VERSION / "page.html", tmp_path / "old.html")
     documents, saved = guji_ner.read(page), FIRST_VERSION / "saved.json"
     corrected = guji_ner.correct(documents, saved)
     stored = (FIRST_VERSION / "store.json").read_text("utf-8")
     restoring = f"for (const item of Object.entries({stored})) localStorage.setItem(...item)"
-    from_store, from_file = visit(documents, before=restoring), visit(locale="en")
+    from_store, from_file = correct(documents, before=restoring), correct(locale="en")
     from_file.load(saved)
     for user in from_store, from_file:
         assert user.marks() == marks_of(corrected)

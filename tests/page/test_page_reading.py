@@ -71,7 +71,7 @@ def test_a_copy_is_the_source_with_notes_in_brackets(visit):
     user.page.get_by_label("Show notes").uncheck()
     expect(user.page.locator("small").first).to_be_hidden()
     assert user.copy_all() == (
-        "元豐三年蘇軾謫黃州時王安石罷相歸江寧司馬光居洛陽著書不出正月蘇轍赴筠州〓然無怨色"
+        "元豐三年蘇軾謫黃州時王安石罷相歸江寧司馬光居洛陽著書不出正月蘇轍赴筠州&KR0001;然無怨色"
     )
 
 
@@ -86,7 +86,8 @@ def test_an_entity_shows_its_details_and_a_citation(visit, monkeypatch):
     monkeypatch.chdir(ROOT / "examples/books")
     user = visit(with_names(guji_ner.read("kanripo.txt"), NR="蘇轍", NS="江寧"))
     assert user.texts("main .page") == ["SAMPLE_001-1a", "SAMPLE_001-1b"]
-    assert user.page.locator(".page").last.bounding_box()["x"] < 40
+    margin, row = (user.page.locator(each).last.bounding_box() for each in (".page", ".row"))
+    assert margin["x"] + margin["width"] <= row["x"]
     user.mark("轍").click()
     assert user.text("#description") == "蘇轍 Type People 人名 NR Score 0.50 Mention 1 of 1"
     user.button("Copy citation").click()
@@ -114,7 +115,7 @@ def test_the_index_groups_by_person_and_sorts_dates_by_year(visit):
     )
     assert user.texts("#index .name") == ["蘇軾", "太祖", "元豐三年", "太祖", "元狩四年"]
     assert user.page.title().startswith("shiji/001.txt, hanshu/001.txt")
-    user.button("蘇軾 子瞻 NR · 2").click()
+    user.button("蘇軾 子瞻 People NR · 2").click()
     assert user.texts("#index .ref") == ["shiji/001.txt, line 1", "hanshu/001.txt, line 1"]
     user.page.get_by_label("Sort by").select_option("year")
     assert user.texts("#index .forms")[:2] == [" 119 BC ", " AD 1080 "]
@@ -128,10 +129,10 @@ def test_next_and_previous_keep_their_place_in_a_whole_book(visit):
     user = visit(with_names(documents, NR="蘇軾 杜甫", NS="黃州"))
     assert user.text("#status") == "3 names, 36002 mentions"
     assert user.page.locator("mark").count() < 2000
-    user.button("蘇軾 NR · 18000").click()
+    user.button("蘇軾 People NR · 18000").click()
     user.press("Tab", "Tab", "Tab")
-    assert user.text("#index :focus") == "黃州 NS · 18000"
-    user.button("杜甫 NR · 2").click()
+    assert user.text("#index :focus") == "黃州 Places NS · 18000"
+    user.button("杜甫 People NR · 2").click()
     user.page.wait_for_function(IS_ON_SCREEN)
     user.button("Next").click()
     assert user.text("#counter") == "2 of 2 · 杜甫"
@@ -171,8 +172,8 @@ def test_on_a_phone_the_index_folds_and_holds_still(visit):
     index = user.page.get_by_role("navigation")
     expect(index).to_be_hidden()
     user.button("Index").tap()
-    user.button("蘇軾 NR · 60").tap()
-    second = user.button("黃州 NS · 60")
+    user.button("蘇軾 People NR · 60").tap()
+    second = user.button("黃州 Places NS · 60")
     second.scroll_into_view_if_needed()
     before = second.bounding_box()
     second.tap()
@@ -182,6 +183,7 @@ def test_on_a_phone_the_index_folds_and_holds_still(visit):
     assert index.locator("*").evaluate_all(scrolls) == 0
     user.mark("蘇軾", 1).tap()
     expect(index).to_be_hidden()
+    user.button("Correct").tap()
     user.button("Delete").tap()
     assert user.marks()[:3] == ["蘇軾 NR", "黃州 NS", "黃州 NS"]
     assert user.page.evaluate("document.documentElement.scrollWidth") == 390

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 import guji_ner
 from guji_ner import Document, Span
 
-TABLE_ROWS = "all => all.map(row => [...row.cells].map(cell => cell.textContent))"
+# A type's name stands before its code.
+TABLE_ROWS = "all => all.map(row => [...row.cells].map(cell => cell.lastChild.textContent))"
 
 
 def test_gold_stands_above_prediction_and_a_mistake_counts_once(visit, cli, tmp_path, monkeypatch):
@@ -29,7 +30,7 @@ def test_gold_stands_above_prediction_and_a_mistake_counts_once(visit, cli, tmp_
     expect(user.page.get_by_text("杜甫<i>")).to_be_hidden()
     assert user.texts("#index .name") == ["蜀"]
     assert (
-        user.text("#mistakes") == "boundary: 蘇軾至蜀 (gold 蜀 NS, predicted 至蜀 NS) g.txt, line 4"
+        user.text("#mistakes") == "boundary: 蘇軾至蜀 (gold 蜀 NS, predicted 至蜀 NS) g.txt, line 3"
     )
     user.page.locator("#mistakes button").click()
     assert user.texts(".current") == ["蜀", "至蜀"]
@@ -43,6 +44,27 @@ def test_a_spurious_entity_in_tei_is_cited_at_its_own_line(visit, cli, tmp_path)
     user.mark("柳宗元").click()
     assert "Result spurious" in user.text("#facts")
     assert user.text("#citation").endswith("tei.xml, page 12, line 2")
+
+
+def test_a_mistake_is_cited_as_the_report_cites_it_and_a_cell_leads_to_it(
+    visit, cli, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "g.txt", columns(("蘇軾至蜀杜甫", "B-NR E-NR O S-NS B-NR E-NR")))
+    write(tmp_path / "p.guner", "{蘇軾|NS}{至蜀|NS}{杜甫|NS}\n")
+    cli("score", "g.txt", "p.guner", "--mistakes", "--output", "page.html")
+    user = visit(viewport={"width": 390, "height": 720})
+    reported = json.loads(cli("score", "g.txt", "p.guner", "--mistakes", "--json").out)["mistakes"]
+    assert user.texts("#mistakes .ref") == [m["where"].replace(":", ", line ") for m in reported]
+    assert user.texts("#table-types tbody th") == ["People NR", "Places NS", "all"]
+    expect(user.page.locator("#table-types td").last).to_be_in_viewport(ratio=1)
+    user.page.get_by_title("People taken for Places").click()
+    assert (user.text("#card-name"), user.text("#counter")) == (
+        "蘇軾",
+        "1 of 2 · People taken for Places",
+    )
+    user.button("Next").click()
+    assert user.text("#card-name") == "杜甫"
 
 
 def random_file(path, seed, is_scored):

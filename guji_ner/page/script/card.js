@@ -1,27 +1,32 @@
 // The details of the current entity, or of any other text that was found or selected.
-/** @import { Entity, Stretch } from "./data.js" */
+/** @import { Entity, Fact, Stretch } from "./data.js" */
 import { copyTextOf } from "./copying.js";
 import { byId, make, onClick, say, warn } from "./dom.js";
+import { boundsOf, dateOf } from "./facts.js";
 import { yearText } from "./groups.js";
 import { listMentions } from "./index_panel.js";
 import { sideText } from "./pairs.js";
-import { citation } from "./places.js";
+import { personOf } from "./person_card.js";
+import { citation, turnsPage } from "./places.js";
 import { focusCurrent } from "./scrolling.js";
 import { currentEntity, isShown, on, setCurrent, state } from "./state.js";
 import { anyOverlaps, overlapping } from "./stretches.js";
-import { nameOf } from "./text.js";
+import { glyphsIn, nameOf, spelt } from "./text.js";
 import { ALL_NAMES, follow } from "./trail.js";
 import { colourClass, typeName } from "./types.js";
 
-/** @typedef {[term: string, value: string | undefined][]} Facts */
+/** @typedef {[term: string, value: string | undefined][]} Details */
 
 /** A selection can be a whole chapter. @param {Stretch} stretch */
-export function shortName({ start, end }) {
-  return nameOf({ start, end: Math.min(end, start + 24) }) + (end > start + 24 ? "…" : "");
+export const shortName = (stretch) => shortened(stretch, nameOf);
+
+/** @param {Stretch} stretch @param {(part: Stretch) => string} textOf */
+function shortened({ start, end }, textOf) {
+  return textOf({ start, end: Math.min(end, start + 24) }) + (end > start + 24 ? "…" : "");
 }
 
-/** @param {Entity} entity @returns {Facts} */
-function factsOfEntity(entity) {
+/** @param {Entity} entity @returns {Details} */
+function detailsOfEntity(entity) {
   const { keys, pair } = entity;
   const days = [...new Set([keys.from, keys.to])].filter(Boolean).join(" to ");
   const mentions = state.shown.filter(({ group }) => group === entity.group);
@@ -43,8 +48,8 @@ function factsOfEntity(entity) {
   ];
 }
 
-/** @param {Stretch} stretch @returns {Facts} */
-function factsOfText(stretch) {
+/** @param {Stretch} stretch @returns {Details} */
+function detailsOfText(stretch) {
   const others = overlapping(state.entities, stretch).map(sideText);
   const isDeleted = anyOverlaps(state.outcome.deleted, stretch) && !others.length;
   return [
@@ -54,19 +59,45 @@ function factsOfText(stretch) {
   ];
 }
 
+/** @param {Fact} fact @returns {Details} */
+function detailsOfFact(fact) {
+  const isBounded = fact.not_before || fact.not_after;
+  return [
+    ["Fact", `${fact.kind} ${fact.value}`],
+    ["Of", fact.person],
+    ["Decided", fact.isRejected ? "rejected" : fact.decided ? "by a person" : undefined],
+    ["Date", dateOf(fact) || (isBounded && boundsOf(fact))],
+    ["Basis", fact.basis],
+  ];
+}
+
+/** A selection is cited to its end, and a name only if the page turns in it. @param {Stretch} s */
+function citationOf(s) {
+  const entity = currentEntity();
+  const end = state.selection.at(-1)?.end ?? (!entity?.pair && turnsPage(s) && s.end);
+  const words = shortened(s, (part) => (glyphsIn(part).length ? spelt(part) : nameOf(part)));
+  return `${words}: ${citation(entity ?? s, end ? end - 1 : undefined)}`;
+}
+
 function showCard() {
   const [stretch, entity] = [state.current, currentEntity()];
   byId("card").hidden = !stretch;
   if (!stretch) return;
   byId("card-name").textContent = shortName(stretch);
   byId("card-name").className = entity ? `name ${colourClass(entity.label)}` : "name";
-  const facts = (entity ? factsOfEntity(entity) : factsOfText(stretch)).filter(
-    ([, value]) => value,
-  );
+  const own = entity ? detailsOfEntity(entity) : detailsOfText(stretch);
+  const glyphs = glyphsIn(stretch)
+    .slice(0, 3)
+    .map(({ spelling }) => spelling);
+  /** @type {Details} */
+  const details = [...(state.fact ? detailsOfFact(state.fact) : own), ["〓", glyphs.join(" ")]];
   byId("facts").replaceChildren(
-    ...facts.flatMap(([term, value]) => [make("dt", "", `${term} `), make("dd", "", `${value} `)]),
+    ...details
+      .filter(([, value]) => value)
+      .flatMap(([term, value]) => [make("dt", "", `${term} `), make("dd", "", `${value} `)]),
   );
-  byId("citation").textContent = `${shortName(stretch)}: ${citation(entity ?? stretch)}`;
+  byId("citation").textContent = citationOf(stretch);
+  byId("open-life").hidden = !personOf(entity);
   byId("list-mentions").hidden = !entity || !isShown(entity);
 }
 

@@ -1,9 +1,12 @@
 // A copy is the source's text, with notes in brackets where they stand, and nothing of the layout.
+// It has the model's pauses only if the user has asked for them.
 /** @import { Run } from "./selection.js" */
+import { control } from "./dom.js";
 import { blocks } from "./layout.js";
+import { withPauses } from "./pauses.js";
 import { selectedRuns } from "./selection.js";
 import { fillAllSheets } from "./sheets.js";
-import { passageAt, spaceBefore, written } from "./text.js";
+import { passageAt, spaceBefore, spelt } from "./text.js";
 
 export function startCopying() {
   document.addEventListener("copy", (event) => {
@@ -32,9 +35,17 @@ function textOf(runs) {
       const opening = needsBrackets && passages[index - 1] !== passages[index] ? "(" : "";
       const closing = needsBrackets && passages[index + 1] !== passages[index] ? ")" : "";
       const space = index ? spaceBefore(run.start) : "";
-      return lineBreak + opening + space + written(run) + closing;
+      return lineBreak + opening + space + wordsOf(run) + closing;
     })
     .join("");
+}
+
+/** @param {Run} run */
+function wordsOf(run) {
+  if (!control("copy-pauses").checked) return spelt(run);
+  const part = (/** @type {import("./data.js").Stretch} */ each) =>
+    (run.start < each.start && each.start < run.end ? spaceBefore(each.start) : "") + spelt(each);
+  return withPauses(run, part, ({ mark }) => mark).join("");
 }
 
 /** Whether it could be done. @param {HTMLElement} element */

@@ -33,6 +33,29 @@
  *
  * @typedef {{gold?: Entity, predicted?: Entity, kind: string}} Pair
  *
+ * @typedef {object} Fact What some words say of a life. docs/lives.md explains the keys.
+ * @property {number} start
+ * @property {number} end
+ * @property {string} person
+ * @property {string} kind
+ * @property {string} value
+ * @property {string} [scope] As an entity's.
+ * @property {string} [when] A day if the text gives the day, and else the year or the years.
+ * @property {string} [from]
+ * @property {string} [to]
+ * @property {string} [precision]
+ * @property {string} [not_before]
+ * @property {string} [not_after]
+ * @property {string} [relation]
+ * @property {string} [term]
+ * @property {string} [verb]
+ * @property {string} [place]
+ * @property {string} [manner]
+ * @property {string} [basis]
+ * @property {boolean} [from_age]
+ * @property {boolean} [decided]
+ * @property {boolean} [isRejected]
+ *
  * @typedef {object} EntityType
  * @property {string} label
  * @property {string} english
@@ -44,11 +67,15 @@
  * @typedef {object} TextFile
  * @property {string} name
  * @property {string} heading
+ * @property {string} title That of its book, or empty.
+ * @property {[start: number, title: string][]} chapters
+ * @property {[start: number, person: string][]} lives
+ * @property {[position: number, spelling: string][]} glyphs What the source has for each 〓.
  * @property {string} fingerprint
  * @property {number} start
  * @property {number} end
  * @property {string[]} passages
- * @property {[pieces: PieceRow[], isHeading: boolean, continues: boolean][]} blocks
+ * @property {[pieces: PieceRow[], headingLevel: number, continues: boolean][]} blocks
  * @property {[start: number, reference: string | number, titles: number][]} places
  * @property {[start: number, name: string][]} pages
  *
@@ -66,6 +93,8 @@
  * @property {Keys[]} keys
  * @property {Row[]} overruled
  * @property {DecisionRow[]} decisions
+ * @property {{ends: number[], marks: string[]}} pauses
+ * @property {[number, number, person: string, kind: string, value: unknown, keys: {}][]} facts
  * @property {{kinds: string[], keys: string[], relations: string[]}} vocabulary Of facts.
  * @property {EntityType[]} types
  * @property {number} colours

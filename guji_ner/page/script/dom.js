@@ -62,27 +62,55 @@ export function counted(count, one, many = `${one}s`) {
  * @param {Thing[]} things
  * @param {(thing: Thing) => HTMLElement} itemOf
  * @param {number} count How many to list at first.
+ * @param {number} first The number of the thing to begin with.
  */
-export function fillList(list, things, itemOf, count) {
-  list.replaceChildren();
-  /** @param {number} from @param {number} to */
-  function extend(from, to) {
-    list.append(...things.slice(from, to).map(itemOf));
-    if (to >= things.length) return;
-    const button = make("button", "", `${things.length - to} more…`);
-    const more = list.appendChild(make("li", "more", button));
-    button.addEventListener("click", () => {
-      more.remove();
-      extend(to, to + 200);
-      /** @type {HTMLElement} */ (list.children[to].querySelector("button, input")).focus();
+export function fillList(list, things, itemOf, count, first = 0) {
+  /** @param {string} label @param {() => Element | undefined} action Gives the item to go on at. */
+  function more(label, action) {
+    const item = make("li", "more", make("button", "", label));
+    item.addEventListener("click", () => {
+      item.remove();
+      /** @type {HTMLElement | null | undefined} */ (
+        action()?.querySelector("button, input")
+      )?.focus();
     });
+    return item;
   }
-  extend(0, count);
+  /** @param {number} from @param {number} to */
+  function append(from, to) {
+    const items = things.slice(from, to).map(itemOf);
+    list.append(...items);
+    if (to < things.length)
+      list.append(more(`${things.length - to} more…`, () => append(to, to + 200)));
+    return items[0];
+  }
+  /** @param {number} from @param {number} to */
+  function prepend(from, to) {
+    const items = things.slice(from, to).map(itemOf);
+    list.prepend(...items);
+    list.dataset.first = String(from);
+    if (from) list.prepend(more(`${from} earlier…`, () => prepend(Math.max(from - 200, 0), from)));
+    return items.at(-1);
+  }
+  first = first < things.length ? first : 0;
+  list.replaceChildren();
+  append(first, first + count);
+  prepend(first, first);
 }
 
 /** How many things `fillList` has listed so far. @param {Element | null | undefined} list */
 export function listedCount(list) {
   return list?.querySelectorAll(":scope > :not(.more)").length ?? 0;
+}
+
+/** The number of the first of them. @param {HTMLElement | null | undefined} list */
+export const firstListed = (list) => (list?.children.length ? Number(list.dataset.first) : 0);
+
+/** Scrolls a panel, and nothing around it, to one of its items. @param {Element} panel @param {Element} item */
+export function scrollWithin(panel, item) {
+  const [frame, box] = [panel, item].map((each) => each.getBoundingClientRect());
+  if (box.top >= frame.top && box.bottom <= frame.bottom) return;
+  panel.scrollTop += box.top - frame.top - (frame.height - box.height) / 2;
 }
 
 /** What has just happened. @param {...(Node | string)} parts */

@@ -13,6 +13,7 @@ import {
 } from "./deciding.js";
 import { byId, control, isEnter, onClick, say, warn } from "./dom.js";
 import { openPreview } from "./everywhere.js";
+import { setCorrecting } from "./frame.js";
 import { thenGoOn } from "./review.js";
 import { focusCurrent } from "./scrolling.js";
 import { shownGroups } from "./search.js";
@@ -79,6 +80,9 @@ function showEditor() {
   if (!stretch) return;
   const focused = document.activeElement;
   const isOffered = {
+    editor: !state.fact,
+    "correct-this": !state.fact,
+    "edit-fact": state.fact,
     deciding: canBeEntity(),
     "new-type": false,
     add: !entity,
@@ -125,7 +129,7 @@ export function move(start, end) {
 
 /** Whatever is typed next lands in a field, since as keys its letters would make decisions. */
 export function editPerson() {
-  if (!state.current) return control("search").select();
+  if (!state.current || state.fact) return control("search").select();
   byId("person").hidden = false;
   control("identity").focus();
   control("identity").select();
@@ -202,6 +206,10 @@ export function startEditor() {
     focusCurrent();
   });
   onClick("everywhere", previewEverywhere);
+  onClick("correct-this", () => {
+    setCorrecting(true);
+    byId("card").focus();
+  });
   onClick("withdraw", revert);
   onClick("check-selection", checkCurrent);
 }

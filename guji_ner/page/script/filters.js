@@ -1,8 +1,9 @@
-// The legend, the slider, and the switches for notes and differences.
+// The legend, the slider, and the switches for notes, pauses and differences.
 import { data } from "./data.js";
 import { byId, checkbox, control, make } from "./dom.js";
 import { given } from "./entities.js";
 import { hasNotes } from "./layout.js";
+import { hasPauses } from "./pauses.js";
 import { isCounted, on, refresh, state } from "./state.js";
 import { allTypes, colourClass, typeName, typeOf } from "./types.js";
 
@@ -47,8 +48,10 @@ function readControls() {
     threshold: Number(control("threshold").value),
     hiddenTypes: new Set([...chips].filter(([, { box }]) => !box.checked).map(([label]) => label)),
     showNotes: control("show-notes").checked,
+    showPauses: control("show-pauses").checked,
     onlyDifferences: data.comparison !== null && control("differences").checked,
   };
+  control("copy-pauses").disabled = !state.filters.showPauses;
   byId("threshold-value").textContent = state.filters.threshold.toFixed(2);
   refresh();
 }
@@ -71,6 +74,8 @@ export function startFilters() {
   for (const { label, isPresent } of allTypes()) if (isPresent) addChip(label);
   byId("scores").hidden = given.every(({ score }) => score === null);
   byId("notes").hidden = !hasNotes;
+  byId("pauses").hidden = !hasPauses;
+  byId("show-pauses").addEventListener("change", readControls);
   byId("threshold").addEventListener("input", readControls);
   byId("show-notes").addEventListener("change", readControls);
   if (data.comparison) byId("differences").addEventListener("change", readControls);

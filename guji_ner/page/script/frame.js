@@ -1,10 +1,72 @@
-// The theme, the help, and folding the index and the options away.
+// The panels around the text, the help, and the switch from reading to correcting.
+import { data } from "./data.js";
 import { byId, dialog, onClick } from "./dom.js";
-import { focusCurrent } from "./scrolling.js";
+import { focusCurrent, keepingPlace } from "./scrolling.js";
+import { announce } from "./state.js";
 
-const THEME_KEY = "guji-ner theme";
+// page.css has the same two widths.
 const narrow = matchMedia("(max-width: 45rem)");
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+const wide = matchMedia("(min-width: 70rem)");
+
+const ON_THE_LEFT = ["contents", "life"];
+const PANELS = [...ON_THE_LEFT, "index-panel", "options"];
+
+/** @param {string} id */
+const buttonOf = (id) => document.querySelector(`header [aria-controls="${id}"]:not([hidden])`);
+
+/** @param {string} id @param {boolean} isOpen */
+function unfold(id, isOpen) {
+  buttonOf(id)?.setAttribute("aria-expanded", String(isOpen));
+  byId(id).hidden = !isOpen;
+}
+
+/** A phone has room for one panel, and a narrow window for one side. @param {string} id */
+function displacedBy(id) {
+  if (narrow.matches) return PANELS;
+  if (wide.matches || id === "options") return [];
+  return id === "index-panel" ? ON_THE_LEFT : ["index-panel"];
+}
+
+/** @param {string} id @param {boolean} isOpen */
+export function showPanel(id, isOpen) {
+  if (byId(id).hidden !== isOpen) return;
+  keepingPlace(() => {
+    if (isOpen) for (const other of displacedBy(id)) unfold(other, false);
+    unfold(id, isOpen);
+  });
+  announce("place");
+}
+
+/** Whether a card can open unasked, without taking the place of anything else. */
+export const hasRoomForPerson = () => wide.matches || !byId("life").hidden;
+
+/** On a phone the panels and the details share one place. */
+export function makeRoomForDetails() {
+  if (narrow.matches) for (const id of PANELS) unfold(id, false);
+}
+
+/** For a text that has no parts to list. */
+export function withoutContents() {
+  unfold("contents", false);
+  byId("fold-contents").hidden = true;
+}
+
+function arrange() {
+  unfold("contents", wide.matches && buttonOf("contents") !== null);
+  unfold("life", false);
+  unfold("index-panel", !narrow.matches);
+  unfold("options", !narrow.matches && innerHeight >= 480);
+}
+
+export const isCorrecting = () => document.body.classList.contains("correcting");
+
+/** @param {boolean} isOn */
+export function setCorrecting(isOn) {
+  if (isOn === isCorrecting() || data.comparison) return;
+  keepingPlace(() => document.body.classList.toggle("correcting", isOn));
+  byId("correct").setAttribute("aria-pressed", String(isOn));
+  announce("mode");
+}
 
 /** At its title, or a small screen would scroll down to the first button. */
 export function openHelp() {
@@ -13,65 +75,16 @@ export function openHelp() {
   byId("help-title").focus();
 }
 
-/** @param {string} buttonId @param {boolean} isOpen */
-function unfold(buttonId, isOpen) {
-  const button = byId(buttonId);
-  button.setAttribute("aria-expanded", String(isOpen));
-  byId(button.getAttribute("aria-controls") ?? "").hidden = !isOpen;
-}
-
-export const showIndexPanel = () => unfold("fold-index", true);
-
-/** On a phone the index and the details share one place. */
-export function makeRoomForDetails() {
-  if (!narrow.matches) return;
-  unfold("fold-index", false);
-  unfold("fold-options", false);
-}
-
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
-  byId("theme").setAttribute("aria-pressed", String(isDark));
-}
-
-function followTheme() {
-  let chosen = null;
-  try {
-    chosen = localStorage.getItem(THEME_KEY);
-  } catch {
-    // Without storage, the system's theme is the only one known.
-  }
-  setTheme(chosen ? chosen === "dark" : prefersDark.matches);
-}
-
-function switchTheme() {
-  const isDark = document.documentElement.dataset.theme !== "dark";
-  setTheme(isDark);
-  try {
-    if (isDark === prefersDark.matches) localStorage.removeItem(THEME_KEY);
-    else localStorage.setItem(THEME_KEY, isDark ? "dark" : "light");
-  } catch {
-    // The choice then lasts until the page is closed.
-  }
-}
-
 export function startFrame() {
   document.body.classList.remove("without-script");
-  for (const id of ["fold-index", "fold-options"]) {
-    const isShort = id === "fold-options" && innerHeight < 480;
-    unfold(id, !narrow.matches && !isShort);
-    narrow.addEventListener("change", () => unfold(id, !narrow.matches));
-    onClick(id, () => {
-      const wasOpen = byId(id).getAttribute("aria-expanded") === "true";
-      makeRoomForDetails();
-      unfold(id, !wasOpen);
-    });
+  arrange();
+  for (const width of [narrow, wide]) width.addEventListener("change", arrange);
+  for (const id of PANELS) {
+    buttonOf(id)?.addEventListener("click", () => showPanel(id, byId(id).hidden));
   }
-  followTheme();
-  prefersDark.addEventListener("change", followTheme);
-  onClick("theme", switchTheme);
+  if (!data.comparison) onClick("correct", () => setCorrecting(!isCorrecting()));
   onClick("skip", focusCurrent);
   onClick("open-help", openHelp);
   onClick("close-help", () => dialog("help").close());
+  byId("text").focus({ preventScroll: true }); // so that the keys for scrolling work at once
 }

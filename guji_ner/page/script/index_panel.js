@@ -2,22 +2,35 @@
 /** @import { Entity, Stretch } from "./data.js" */
 /** @import { Group } from "./groups.js" */
 import { data } from "./data.js";
-import { byId, chinese, control, counted, fillList, isEnter, listedCount, make } from "./dom.js";
-import { makeRoomForDetails, showIndexPanel } from "./frame.js";
+import {
+  byId,
+  chinese,
+  control,
+  counted,
+  fillList,
+  firstListed,
+  isEnter,
+  listedCount,
+  make,
+  scrollWithin,
+} from "./dom.js";
+import { makeRoomForDetails, showPanel } from "./frame.js";
 import { sorted, yearText } from "./groups.js";
 import { prepareSearch } from "./occurrences.js";
 import { isMistake } from "./pairs.js";
+import { pauseElement, withPauses } from "./pauses.js";
 import { shortCitation } from "./places.js";
 import { focusCurrent } from "./scrolling.js";
 import { find, shownGroups, stopsOf } from "./search.js";
-import { on, setCurrent, state } from "./state.js";
+import { currentEntity, on, setCurrent, state } from "./state.js";
 import { sameEdges } from "./stretches.js";
 import { nameOf, surroundings } from "./text.js";
 import { ALL_NAMES, follow, goTo, step, trailThrough } from "./trail.js";
-import { colourClass } from "./types.js";
+import { colourClass, typeOf } from "./types.js";
 
 const NAMES_AT_FIRST = 200;
 const MENTIONS_AT_FIRST = 20;
+const OTHERS = ["untagged", "hidden"]; // the keys of the entries that are no name
 
 /**
  * @typedef {object} Entry A row of the index, which opens into a list of mentions.
@@ -32,14 +45,20 @@ const MENTIONS_AT_FIRST = 20;
 const openEntries = new Map();
 /** @type {WeakMap<Element, Stretch>} */
 const mentionButtons = new WeakMap();
+/** @type {Entry[]} */
+let entries = [];
 let searchTrail = ALL_NAMES;
+let isPicking = false; // the index must not move while the user is choosing in it
 
 const query = () => control("search").value;
 
 /** A stretch in its context. @param {Stretch} stretch */
 export function inContext(stretch) {
   const { before, after } = surroundings(stretch);
-  return chinese("", before, make("b", "", nameOf(stretch)), after);
+  /** @type {(part: Stretch) => (Node | string)[]} */
+  const words = (part) =>
+    withPauses(part, /** @returns {Node | string} */ (s) => nameOf(s), pauseElement);
+  return chinese("", ...words(before), make("b", "", ...words(stretch)), ...words(after));
 }
 
 /** @param {Group} group @returns {Entry} */
@@ -51,7 +70,7 @@ function groupEntry({ key, name, label, forms, keys, mentions }) {
     return [
       chinese(`name ${colourClass(label)}`, name),
       make("span", "forms", ` ${notes.filter(Boolean).join(" · ")} `),
-      make("span", "count", `${label} · ${mentions.length}`),
+      make("span", "count", `${typeOf(label).english} ${label} · ${mentions.length}`.trim()),
     ];
   }
   const findMentions = () => shownGroups().find((group) => group.key === key)?.mentions ?? [];
@@ -72,6 +91,13 @@ function occurrencesEntry(kind, mentions) {
   };
 }
 
+/** @param {Stretch} mention */
+function pickInIndex(mention) {
+  isPicking = true;
+  goTo(mention);
+  isPicking = false;
+}
+
 /** @param {Entry} entry */
 function entryItem(entry) {
   const button = make("button", "", ...entry.parts());
@@ -89,20 +115,23 @@ function entryItem(entry) {
       make("span", "ref", kind + shortCitation(mention)),
     );
     // The arrow keys go through the mentions, so that Tab soon reaches the next name.
-    link.tabIndex = mention === entry.mentions[0] ? 0 : -1;
+    link.tabIndex = -1;
     mentionButtons.set(link, mention);
     link.addEventListener("click", () => {
       follow(trail);
       makeRoomForDetails();
-      goTo(mention);
+      pickInIndex(mention);
     });
     return make("li", "", link);
   }
 
   function open() {
-    const count = Math.max(MENTIONS_AT_FIRST, listedCount(openEntries.get(entry.key)));
+    const before = openEntries.get(entry.key);
+    const count = Math.max(MENTIONS_AT_FIRST, listedCount(before));
     const list = item.appendChild(make("ol"));
-    fillList(list, entry.mentions, mentionItem, count);
+    const first = startWith(entry.mentions.findIndex(isFollowed), firstListed(before), count);
+    fillList(list, entry.mentions, mentionItem, count, first);
+    list.querySelector("li:not(.more) > button")?.setAttribute("tabindex", "0");
     openEntries.set(entry.key, list);
   }
 
@@ -113,7 +142,7 @@ function entryItem(entry) {
     } else {
       open();
       follow(trail);
-      goTo(entry.mentions[0]);
+      pickInIndex(entry.mentions[0]);
     }
     button.setAttribute("aria-expanded", String(openEntries.has(entry.key)));
   });
@@ -138,14 +167,60 @@ function showIndex() {
   }
   byId("status").textContent = status.join("; ");
 
-  const entries = sorted(groups, order).map(groupEntry);
+  entries = sorted(groups, order).map(groupEntry);
   const others = [occurrencesEntry("untagged", untagged), occurrencesEntry("hidden", hidden)];
   // After the names, unless these are so many that it would not be seen.
   entries.splice(8, 0, ...others.filter((entry) => entry.mentions.length));
   const lastOpen = entries.findLastIndex((entry) => openEntries.has(entry.key));
   const count = Math.max(NAMES_AT_FIRST, listedCount(byId("index")), Math.min(lastOpen + 1, 1000));
-  fillList(byId("index"), entries, entryItem, count);
-  markCurrentMention();
+  fillList(byId("index"), entries, entryItem, count, firstListed(byId("index")));
+  markCurrent();
+}
+
+/** @type {Stretch | null} Set while the lists are moved to where they have this mention. */
+let followed = null;
+
+/** @param {Stretch} mention */
+const isFollowed = (mention) => followed !== null && sameEdges(mention, followed);
+
+/**
+ * Where a list is to begin so that it has this thing, which is -1 for none.
+ * @param {number} wanted
+ * @param {number} first
+ * @param {number} count
+ */
+function startWith(wanted, first, count) {
+  const isListed = wanted < 0 || (first <= wanted && wanted < first + count);
+  return isListed ? first : Math.max(wanted - 5, 0);
+}
+
+/** Brings the current mention into view, or its name if that is not open. */
+function followCurrent() {
+  markCurrent();
+  const { current } = state;
+  if (!current || isPicking || state.selection.length || byId("index-panel").hidden) return;
+  const group = currentEntity()?.group;
+  const holds = (/** @type {Entry} */ { key, mentions }) =>
+    key === group || (OTHERS.includes(key) && mentions.some((each) => sameEdges(each, current)));
+  const number = entries.findIndex(holds);
+  if (number < 0) return;
+  const { key } = entries[number];
+  const list = byId("index");
+  const marked = () => {
+    const item = items().find(({ dataset }) => dataset.key === key);
+    return openEntries.has(key)
+      ? item?.querySelector("ol [aria-current]")
+      : item?.firstElementChild;
+  };
+  if (!marked()) {
+    const count = Math.max(NAMES_AT_FIRST, listedCount(list));
+    followed = current;
+    fillList(list, entries, entryItem, count, startWith(number, firstListed(list), count));
+    followed = null;
+    markCurrent();
+  }
+  const element = marked();
+  if (element) scrollWithin(byId("index-panel"), element);
 }
 
 const items = () => /** @type {HTMLElement[]} */ ([...byId("index").children]);
@@ -171,7 +246,10 @@ function showIndexFromTop() {
   byId("index-panel").scrollTop = 0;
 }
 
-function markCurrentMention() {
+function markCurrent() {
+  const group = currentEntity()?.group;
+  for (const item of items())
+    item.classList.toggle("holds-current", !!group && item.dataset.key === group);
   for (const button of byId("index").querySelectorAll("ol ol button")) {
     const mention = mentionButtons.get(button);
     if (mention && state.current && sameEdges(mention, state.current)) {
@@ -187,7 +265,7 @@ function search() {
   openEntries.clear();
   if (asked) {
     openEntries.set("untagged", null);
-    showIndexPanel();
+    showPanel("index-panel", true);
     setCurrent(null); // so that Enter begins with the first match
   }
   searchTrail = asked ? trailThrough(asked, () => stopsOf(find(asked))) : ALL_NAMES;
@@ -203,7 +281,7 @@ export function listMentions(entity) {
   openEntries.clear();
   openEntries.set(entity.group, null);
   follow(searchTrail);
-  showIndexPanel();
+  showPanel("index-panel", true);
   showIndexFromTop();
   const item = items().find(({ dataset }) => dataset.key === entity.group);
   item?.querySelector("button")?.focus();
@@ -240,5 +318,5 @@ export function startIndex() {
   byId("order").addEventListener("change", showIndexFromTop);
   byId("index").addEventListener("keydown", moveInIndex);
   on("entities", showIndexInPlace);
-  on("current", markCurrentMention);
+  on("current", followCurrent);
 }

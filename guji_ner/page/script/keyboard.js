@@ -12,7 +12,8 @@ import {
   previewEverywhere,
   useChosenType,
 } from "./editor.js";
-import { makeRoomForDetails, openHelp } from "./frame.js";
+import { editFact } from "./fact_editor.js";
+import { makeRoomForDetails, openHelp, setCorrecting } from "./frame.js";
 import { redo, undo } from "./history.js";
 import { markElements } from "./painting.js";
 import { isReviewing, thenGoOn, toggleReview } from "./review.js";
@@ -52,10 +53,19 @@ const CORRECTING = {
   c: checkCurrent,
 };
 
+/** A key that corrects brings up the controls. @param {(() => void) | undefined} action */
+function correcting(action) {
+  if (!action) return undefined;
+  return () => {
+    setCorrecting(true);
+    action();
+  };
+}
+
 /** @param {KeyboardEvent} event @returns {(() => void) | undefined} */
 function commandOf({ key, shiftKey }) {
   if (data.comparison) return undefined;
-  return { z: shiftKey ? redo : undo, y: redo, s: save }[key.toLowerCase()];
+  return correcting({ z: shiftKey ? redo : undo, y: redo, s: save }[key.toLowerCase()]);
 }
 
 /** @param {HTMLElement} target */
@@ -92,11 +102,13 @@ function actionOf(event, target) {
     return () => openDetails(target);
   }
   if (data.comparison) return READING[key];
-  if (key === "r") return toggleReview;
-  if (key === "i") return editPerson;
+  if (key === "r") return correcting(toggleReview);
+  if (key === "i") return correcting(editPerson);
   if (!state.current) return READING[key];
+  const { fact } = state;
+  if (fact) return key in CORRECTING ? () => editFact(fact) : READING[key];
   const type = /^[1-9]$/.test(key) && allTypes()[Number(key) - 1];
-  return type ? () => decideType(type.label) : (CORRECTING[key] ?? READING[key]);
+  return correcting(type ? () => decideType(type.label) : CORRECTING[key]) ?? READING[key];
 }
 
 export function startKeyboard() {

@@ -6,15 +6,16 @@ import { itemAt, overlapping } from "./stretches.js";
 
 /**
  * @typedef {{start: number, end: number, isNote: boolean, rank: number, block: Block}} Piece
- * @typedef {{file: TextFile, pieces: Piece[], isHeading: boolean, continues: boolean}} Block
+ * @typedef {{file: TextFile, pieces: Piece[], level: number, continues: boolean}} Block
+ *   `level` is that of a heading, or 0.
  */
 
 let charactersRead = 0;
 
 export const blocks = data.files.flatMap((file) =>
-  file.blocks.map(([rows, isHeading, continues]) => {
+  file.blocks.map(([rows, level, continues]) => {
     /** @type {Block} */
-    const block = { file, pieces: [], isHeading, continues };
+    const block = { file, pieces: [], level, continues };
     for (const [start, end, isNote] of rows) {
       block.pieces.push({ start, end, isNote, rank: charactersRead, block });
       charactersRead += end - start;
@@ -34,6 +35,13 @@ export const pieceAt = (position) => itemAt(pieces, position);
 export function rankOf(position) {
   const piece = pieceAt(position);
   return piece.rank + position - piece.start;
+}
+
+/** The position of the character that is read after so many. @param {Block} b @param {number} n */
+export function positionAt(b, n) {
+  const rank = b.pieces[0].rank + n;
+  const piece = b.pieces.findLast((each) => each.rank <= rank) ?? b.pieces[0];
+  return Math.min(piece.start + rank - piece.rank, piece.end - 1);
 }
 
 /** @param {Stretch} stretch */

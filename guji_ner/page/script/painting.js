@@ -1,13 +1,15 @@
 // Making the elements of a row of text, and remembering where each text node stands.
 /** @import { Stretch } from "./data.js" */
 /** @import { Block, Piece } from "./layout.js" */
+/** @import { Pause } from "./pauses.js" */
 /** @import { Mark, MarkedRow } from "./rows.js" */
 import { data } from "./data.js";
 import { make } from "./dom.js";
+import { pauseElement } from "./pauses.js";
 import { overlapping, without } from "./stretches.js";
 import { passageAt, spaceBefore, written } from "./text.js";
 
-/** @typedef {{hit: Stretch[], deleted: Stretch[]}} Signs What is shown on untagged text. */
+/** @typedef {{hit: Stretch[], deleted: Stretch[], pauses: Pause[]}} Signs All but entities. */
 
 /** @type {WeakMap<Node, Stretch & {piece: Piece}>} Only the source's own text. */
 export const textNodes = new WeakMap();
@@ -21,7 +23,7 @@ const pages = data.files
 
 /** @param {Block} block @param {MarkedRow} row @param {Signs} signs */
 export function paintRow(block, { side, marks }, signs) {
-  const row = make(block.isHeading ? "h3" : "p", "row");
+  const row = make(block.level ? "h3" : "p", "row");
   if (side) row.append(Object.assign(make("span", "side", side), { lang: "en" }));
   for (const piece of block.pieces) {
     const holder = row.appendChild(make(piece.isNote ? "small" : "span"));
@@ -50,6 +52,9 @@ function paintPiece(holder, piece, marks, signs, withPages) {
   const ownMarks = overlapping(marks, piece);
   const ownPages = withPages ? overlapping(pages, piece) : [];
 
+  const ownPauses = signs.pauses.filter(({ end }) => piece.start < end && end <= piece.end);
+  const pauses = new Map(ownPauses.map((pause) => [pause.end, pause]));
+
   /** @param {Stretch} part @param {HTMLElement | null} wrapper */
   function add(part, wrapper) {
     for (const page of overlapping(ownPages, part)) holder.append(pageMark(page.name, "page"));
@@ -59,13 +64,17 @@ function paintPiece(holder, piece, marks, signs, withPages) {
     textNodes.set(node, { start: part.start, end: part.end, piece });
     wrapper?.append(node);
     holder.append(wrapper ?? node);
+    const pause = pauses.get(part.end);
+    if (pause) holder.append(pauseElement(pause));
   }
 
   /** @param {Stretch} gap */
   function addUntagged(gap) {
     const lists = [signs.hit, signs.deleted, ownPages];
     const edges = lists.flatMap((list) => overlapping(list, gap)).flatMap((s) => [s.start, s.end]);
-    const inside = edges.filter((edge) => gap.start < edge && edge < gap.end);
+    const inside = [...edges, ...pauses.keys()].filter(
+      (edge) => gap.start < edge && edge < gap.end,
+    );
     let start = gap.start;
     for (const end of [...new Set(inside)].sort((a, b) => a - b).concat(gap.end)) {
       add({ start, end }, signElement({ start, end }, signs));

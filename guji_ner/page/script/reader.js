@@ -7,9 +7,10 @@ import { data } from "./data.js";
 import { byId, checkbox, make } from "./dom.js";
 import { blocks, blocksOf } from "./layout.js";
 import { markElements, paintRow } from "./painting.js";
+import { pausesIn } from "./pauses.js";
 import { divideIntoSides, inBlock, isChecked, rowsOf } from "./rows.js";
 import { keepingPlace } from "./scrolling.js";
-import { elementOf, makeSheets, markDifferences, sheets } from "./sheets.js";
+import { elementOf, makeSheets, markDifferences, sheets, sheetWith } from "./sheets.js";
 import { currentEntity, on, state } from "./state.js";
 import { anyOverlaps, sameEdges } from "./stretches.js";
 import { textLength } from "./text.js";
@@ -56,12 +57,19 @@ function paintNearSheets() {
   for (const sheet of nearSheets) sheet.blocks.forEach(paint);
 }
 
+/** Pauses take up room, so a place is known only once its sheet is painted. @param {Block} block */
+export const paintAround = (block) => sheetWith(block).blocks.forEach(paint);
+
 /** One whose look has not changed is left alone, with any selection in it. @param {Block} block */
 function paint(block) {
   const element = elementOf(block);
   const rows = rowsOf(block);
   const hit = state.hit && !rows.some(({ marks }) => marks.some(isHit)) ? [state.hit] : [];
-  const signs = { hit: inBlock(hit, block), deleted: inBlock(state.outcome.deleted, block) };
+  const signs = {
+    hit: inBlock(hit, block),
+    deleted: inBlock(state.outcome.deleted, block),
+    pauses: block.pieces.flatMap(pausesIn),
+  };
   const look = JSON.stringify([rows, signs]);
   if (look !== looks.get(block)) {
     const hadFocus = element.querySelector(".row :focus");
@@ -94,7 +102,7 @@ function showChecked(block, element) {
     box.setAttribute("aria-label", "Mark passage as checked");
     box.title = "Checked: every name in this passage is right, and none is missing (C)";
     checkboxes.set(box, block);
-    element.append(Object.assign(make("label", "check", box), { lang: "en" }));
+    element.append(Object.assign(make("label", "check if-correcting", box), { lang: "en" }));
   }
   box.checked = isChecked(block);
 }
@@ -119,5 +127,6 @@ function showCurrent() {
   blocksOfHit = state.hit ? blocksOf(state.hit) : [];
   const answer = currentEntity()?.pair?.predicted;
   if (answer) blocksOfHit.push(...blocksOf(answer));
+  if (blocksOfHit.length && !nearSheets.has(sheetWith(blocksOfHit[0]))) paintAround(blocksOfHit[0]);
   [...before, ...blocksOfHit].forEach(paint);
 }

@@ -6,7 +6,8 @@ import { byId, counted, fillList, listedCount, make } from "./dom.js";
 import { inContext } from "./index_panel.js";
 import { CORRECT, isMistake, sideText } from "./pairs.js";
 import { citation } from "./places.js";
-import { on, state } from "./state.js";
+import { on, setCurrent, state } from "./state.js";
+import { typeOf } from "./types.js";
 import { follow, goTo, trailThrough } from "./trail.js";
 
 /**
@@ -60,7 +61,9 @@ function recall(pairs, seen) {
 function fillTable(name, rows) {
   document.querySelectorAll(`#table-${name} tbody tr`).forEach((row, number) => {
     row.querySelectorAll("td").forEach((cell, column) => {
-      cell.textContent = String(rows[number][column]);
+      const holder = cell.querySelector("button") ?? cell;
+      holder.textContent = String(rows[number][column]);
+      if (holder !== cell) holder.toggleAttribute("disabled", !rows[number][column]);
     });
   });
 }
@@ -115,7 +118,44 @@ function showMistakes() {
   fillList(list, mistakes, mistakeItem, Math.max(50, listedCount(list)));
 }
 
+/** A code is hard to read alone. @param {string[]} labels */
+function nameTypes(labels) {
+  const lists = ["types tbody th", "confusion tbody th", "confusion thead th + th"];
+  for (const list of lists) {
+    document.querySelectorAll(`#table-${list}`).forEach((cell, number) => {
+      const isOutside = number === labels.length && list.startsWith("confusion");
+      const name = number < labels.length ? typeOf(labels[number]).english : isOutside && "None";
+      if (name) cell.prepend(make("span", "type-name", `${name} `));
+    });
+  }
+}
+
+/** Each cell leads through the pairs that it counts. @param {string[]} labels */
+function linkConfusion(labels) {
+  document.querySelectorAll("#table-confusion tbody tr").forEach((row, number) => {
+    row.querySelectorAll("td").forEach((cell, column) => {
+      const [gold, predicted] = [labels[number], labels[column]];
+      const [wanted, taken] = [gold, predicted].map((l) =>
+        l ? typeOf(l).english || l : "nothing",
+      );
+      const title = `${wanted} taken for ${taken}`;
+      const isCounted = (/** @type {Entity} */ { pair }) =>
+        pair?.gold?.label === gold && pair?.predicted?.label === predicted;
+      const trail = trailThrough(title, () => state.shown.filter(isCounted));
+      const button = Object.assign(make("button"), { title });
+      button.addEventListener("click", () => {
+        setCurrent(null);
+        follow(trail);
+        trail.step(1);
+      });
+      cell.replaceChildren(button);
+    });
+  });
+}
+
 export function startReport() {
+  nameTypes(data.comparison?.labels ?? []);
+  linkConfusion(data.comparison?.labels ?? []);
   on("entities", showFigures);
   if (!document.getElementById("mistakes")) return;
   byId("mistakes").replaceChildren();

@@ -2,7 +2,7 @@
 /** @import { Entity } from "./data.js" */
 /** @import { Trail } from "./trail.js" */
 import { byId, onClick, say } from "./dom.js";
-import { makeRoomForDetails } from "./frame.js";
+import { isCorrecting, makeRoomForDetails } from "./frame.js";
 import { focusCurrent } from "./scrolling.js";
 import { isShown, on, state } from "./state.js";
 import { sameEdges, withEdges } from "./stretches.js";
@@ -68,6 +68,7 @@ export function thenGoOn(decide) {
 
 export function startReview() {
   onClick("review", toggleReview);
+  on("mode", () => isReviewing() && !isCorrecting() && toggleReview());
   // Undoing a decision leads back to its entity, and the review goes on from there.
   on("current", () => {
     const { current } = state;

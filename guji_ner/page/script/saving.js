@@ -7,6 +7,7 @@ import { CHECKED, isRejection, signature, standing, WITHDRAWN } from "./decision
 import { byId, control, counted, dialog, make, onClick, say, warn } from "./dom.js";
 import { takeTypedPerson } from "./editor.js";
 import { givenDecisions } from "./entities.js";
+import { setCorrecting } from "./frame.js";
 import { transfer } from "./history.js";
 import { on, refresh, state } from "./state.js";
 import { ANOTHER_TAB, EARLIER_VISIT } from "./storage.js";
@@ -107,6 +108,7 @@ export function save() {
 
 /** @param {File} file */
 async function load(file) {
+  setCorrecting(true);
   let loaded;
   try {
     loaded = parseFile(await file.text(), file.name);
@@ -154,11 +156,12 @@ export function startSaving() {
     transfer("Discarded all corrections, which Undo brings back", [], work.decisions);
   });
   addEventListener("beforeunload", (event) => isAtRisk() && event.preventDefault());
-  addEventListener("storage", () => restore(ANOTHER_TAB));
+  addEventListener("storage", ({ key }) => key?.includes("corrections") && restore(ANOTHER_TAB));
   on("decisions", showProgress);
 
   const atFirst = state.outcome;
   if (restore(EARLIER_VISIT) && summaryOf(newDecisions())) {
+    setCorrecting(true);
     say("Your earlier corrections are restored from this browser.");
   }
   if (state.outcome !== atFirst) return;

@@ -23,6 +23,7 @@ import {
 /**
  * @typedef {object} Outcome
  * @property {Decision[]} decisions All that stand, with both sides of any conflict.
+ * @property {Decision[]} inForce The same without the sides that are not shown.
  * @property {(stretch: Stretch) => Decision[]} decisionsAt But for checks and withdrawals.
  * @property {Conflict[]} conflicts The side that is shown meanwhile comes first.
  * @property {Entity[]} entities By position.
@@ -94,6 +95,7 @@ export function settled(decisions) {
   const entities = [...left, ...returned, ...made].sort(byEdges);
   return {
     decisions,
+    inForce,
     decisionsAt: overlapsAmong(
       decisions.filter((d) => d.about !== CHECKED && d.about !== WITHDRAWN),
     ),

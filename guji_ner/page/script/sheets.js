@@ -1,11 +1,13 @@
 // The elements that hold the text. Blocks are gathered into sheets, which the browser lays out only
 // near the screen. A long book opens with empty sheets, and they are filled in the next moments, so
 // that the browser's own search and selection have the whole text.
+/** @import { TextFile } from "./data.js" */
 /** @import { Block } from "./layout.js" */
 import { data } from "./data.js";
 import { byId, make } from "./dom.js";
 import { blocks } from "./layout.js";
 import { paintRow } from "./painting.js";
+import { fileTitle } from "./places.js";
 import { differingBlocks } from "./rows.js";
 
 const SHEET_LINES = 50;
@@ -22,6 +24,7 @@ export const sheets = [];
 const sheetOf = new Map();
 /** @type {Map<Block, HTMLElement>} Only those of sheets that are filled. */
 const blockElements = new Map();
+const lives = new Map(data.files.flatMap((file) => file.lives));
 
 export function makeSheets() {
   for (const block of blocks) {
@@ -35,9 +38,7 @@ export function makeSheets() {
     sheet.blocks.push(block);
     sheetOf.set(block, sheet);
   }
-  const sections = new Map(
-    data.files.map((file) => [file, make("section", "", make("h2", "", file.heading))]),
-  );
+  const sections = new Map(data.files.map((file) => [file, make("section", "", ...titleOf(file))]));
   for (const { element, blocks, lines } of sheets) {
     element.lang = "lzh-Hant";
     element.style.containIntrinsicBlockSize = `auto ${LINE_PIXELS * lines}px`;
@@ -48,13 +49,23 @@ export function makeSheets() {
   setTimeout(fillInSlices, 0, 0);
 }
 
+/** @param {TextFile} file */
+function titleOf(file) {
+  const title = data.comparison ? file.heading : fileTitle(file);
+  if (title === file.heading) return [make("h2", "", title)];
+  const heading = Object.assign(make("h2", "title", title), { lang: "lzh-Hant" });
+  return [heading, make("p", "file", file.name)];
+}
+
 /** With text that has no marks yet. @param {Sheet} sheet */
 function fill(sheet) {
   if (blockElements.has(sheet.blocks[0])) return;
   for (const block of sheet.blocks) {
-    const row = paintRow(block, { side: "", marks: [] }, { hit: [], deleted: [] });
+    const row = paintRow(block, { side: "", marks: [] }, { hit: [], deleted: [], pauses: [] });
     const element = make("div", block.continues ? "block continues" : "block", row);
     if (block.pieces.every((piece) => piece.isNote)) element.classList.add("only-notes");
+    const life = lives.get(block.pieces[0].start);
+    if (life && !block.level) element.dataset.life = life;
     if (differingBlocks.has(block)) element.classList.add("differs");
     blockElements.set(block, element);
     sheet.element.append(element);
@@ -68,11 +79,14 @@ function fillInSlices(next) {
   if (next < sheets.length) setTimeout(fillInSlices, 0, next);
 }
 
+/** @param {Block} block */
+export const sheetWith = (block) => /** @type {Sheet} */ (sheetOf.get(block));
+
 export const fillAllSheets = () => sheets.forEach(fill);
 
 /** @param {Block} block */
 export function elementOf(block) {
-  fill(/** @type {Sheet} */ (sheetOf.get(block)));
+  fill(sheetWith(block));
   return /** @type {HTMLElement} */ (blockElements.get(block));
 }
 

@@ -1,5 +1,5 @@
 // What the page now shows. Views read `state`, and are told of each change by an event.
-/** @import { Entity, Stretch } from "./data.js" */
+/** @import { Entity, Fact, Stretch } from "./data.js" */
 /** @import { Run } from "./selection.js" */
 import { data } from "./data.js";
 import { given, givenDecisions, gold } from "./entities.js";
@@ -7,7 +7,7 @@ import { isMistake, paired } from "./pairs.js";
 import { settled } from "./settling.js";
 import { withEdges } from "./stretches.js";
 
-/** @typedef {"decisions" | "entities" | "current"} Change */
+/** @typedef {"decisions" | "entities" | "current" | "place" | "mode"} Change */
 
 export const state = {
   /** What the decisions come to. It is replaced whole at each change. */
@@ -17,6 +17,7 @@ export const state = {
     /** @type {Set<string>} */
     hiddenTypes: new Set(),
     showNotes: true,
+    showPauses: true,
     onlyDifferences: false,
   },
   /** @type {Entity[]} All that there are, by position. */
@@ -25,6 +26,8 @@ export const state = {
   shown: [],
   /** @type {Stretch | null} What the details are about: an entity, or any other text. */
   current: null,
+  /** @type {Fact | undefined} Set if `current` is the words of a fact. */
+  fact: undefined,
   /** @type {Run[]} All that is selected, if `current` came from a selection. */
   selection: [],
   /** @type {Stretch | null} Where the user was last taken. A selection leaves it as it is. */
@@ -67,8 +70,9 @@ export function refresh() {
   announce("entities");
 }
 
-/** @param {Stretch | null} stretch @param {Run[]} selection */
-export function setCurrent(stretch, selection = []) {
+/** @param {Stretch | null} stretch @param {Run[]} selection @param {Fact} [fact] */
+export function setCurrent(stretch, selection = [], fact = undefined) {
+  state.fact = fact;
   state.current = stretch && { start: stretch.start, end: stretch.end };
   state.selection = selection;
   if (!selection.length) state.hit = state.current;

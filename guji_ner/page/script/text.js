@@ -2,7 +2,7 @@
 // over whitespace and variation selectors, so no other module indexes the text.
 /** @import { Stretch } from "./data.js" */
 import { data } from "./data.js";
-import { itemAt, overlapping } from "./stretches.js";
+import { byEdges, itemAt, overlapping } from "./stretches.js";
 
 const SKIPPED = new RegExp(data.skipped, "u");
 const ALL_SKIPPED = new RegExp(data.skipped, "gu");
@@ -39,6 +39,24 @@ function measure() {
 export const written = ({ start, end }) =>
   start < end ? source.slice(starts[start], ends[end - 1]) : "";
 
+const glyphs = data.files
+  .flatMap((file) => file.glyphs)
+  .map(([start, spelling]) => ({ start, end: start + 1, spelling }))
+  .sort(byEdges);
+
+/** The source's own codes for the characters that are shown as 〓. @param {Stretch} stretch */
+export const glyphsIn = (stretch) => overlapping(glyphs, stretch);
+
+/** As `written`, with those codes. @param {Stretch} stretch */
+export function spelt({ start, end }) {
+  let [text, offset] = ["", starts[start]];
+  for (const glyph of glyphsIn({ start, end })) {
+    text += source.slice(offset, starts[glyph.start]) + glyph.spelling;
+    offset = ends[glyph.start];
+  }
+  return start < end ? text + source.slice(offset, ends[end - 1]) : "";
+}
+
 /** @param {number} position */
 export const spaceBefore = (position) => source.slice(ends[position - 1] ?? 0, starts[position]);
 
@@ -70,10 +88,10 @@ export function byPassage({ start, end }) {
   }));
 }
 
-/** The few characters of its passage on each side. @param {Stretch} stretch */
+/** The few characters of its passage on each side, as stretches. @param {Stretch} stretch */
 export function surroundings({ start, end }, width = 8) {
   return {
-    before: nameOf({ start: Math.max(passageAt(start).start, start - width), end: start }),
-    after: nameOf({ start: end, end: Math.min(passageAt(end - 1).end, end + width) }),
+    before: { start: Math.max(passageAt(start).start, start - width), end: start },
+    after: { start: end, end: Math.min(passageAt(end - 1).end, end + width) },
   };
 }

@@ -1,5 +1,5 @@
 // Next, previous and "6 of 43": going through all names, the mentions of one, or what was found.
-/** @import { Stretch } from "./data.js" */
+/** @import { Fact, Stretch } from "./data.js" */
 import { byId, onClick, say } from "./dom.js";
 import { rankOf } from "./layout.js";
 import { reveal, topBlock } from "./scrolling.js";
@@ -14,11 +14,11 @@ import { firstIndex, sameEdges } from "./stretches.js";
  * @property {() => void} [leave]
  */
 
-/** @param {Stretch} stretch */
-export function goTo(stretch) {
+/** @param {Stretch} stretch @param {Fact} [fact] If these are its words. */
+export function goTo(stretch, fact) {
   // Elsewhere than in a field, a selection would now be at odds with what is current.
   if (byId("text").contains(getSelection()?.anchorNode ?? null)) getSelection()?.removeAllRanges();
-  setCurrent(stretch);
+  setCurrent(stretch, [], fact);
   reveal();
 }
 
@@ -87,7 +87,7 @@ export function pick(stretch) {
 }
 
 function showCounter() {
-  byId("counter").textContent = trail.describe();
+  byId("counter").textContent = byId("counter").title = trail.describe();
 }
 
 export function startTrail() {
