@@ -86,7 +86,12 @@ export const fillAllSheets = () => sheets.forEach(fill);
 
 /** @param {Block} block */
 export function elementOf(block) {
-  fill(sheetWith(block));
+  if (!blockElements.has(block)) {
+    const sheet = sheetWith(block);
+    fill(sheet);
+    // Until its style is worked out again it counts as hidden, and measuring in it draws a warning.
+    getComputedStyle(sheet.element).contentVisibility;
+  }
   return /** @type {HTMLElement} */ (blockElements.get(block));
 }
 
