@@ -13,6 +13,7 @@ Keys = dict[str, object]
 
 DECIDED = "decided"  # true on a span whose edges and type a person stands for
 SEAL = "derived"
+FLOURISHED = "flourished"  # on a person's first mention: a year in which they were alive
 AS_FOUND = "found"  # the type and length that the model gave a span, as in "NR:2"
 
 FOUND_KEYS = ("score", "alternatives", AS_FOUND)

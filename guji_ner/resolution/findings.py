@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..documents.document import Document
-from ..documents.keys import DECISIVE_KEYS, GROUNDS, Keys, only_derived, seal_of, with_derived
+from ..documents.keys import (
+    DECISIVE_KEYS,
+    FLOURISHED,
+    GROUNDS,
+    Keys,
+    only_derived,
+    seal_of,
+    with_derived,
+)
 from ..documents.kinds import DATE
 from ..documents.marks import Span
 from .scope import Occurrence, Scope
 
-_OF_THE_TEXT = frozenset(("identity", "from", "to", "reign", "precision", *GROUNDS))
+_OF_THE_TEXT = frozenset(
+    ("identity", "aliases", FLOURISHED, "from", "to", "reign", "precision", *GROUNDS)
+)
 """The derived keys that need no list."""
 
 

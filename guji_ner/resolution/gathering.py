@@ -14,7 +14,7 @@ from ..documents.mention import Mention
 from ..documents.passages import place
 from ..documents.running_text import RunningText
 from ..documents.variants import folded
-from .people.rulers import holds_across_texts
+from .people.namesakes import holds_across_texts
 from .scope import Occurrence, Scope, by_scope
 
 CONTEXT = 15

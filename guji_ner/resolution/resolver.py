@@ -74,7 +74,7 @@ class Resolver:
         before = list(passages(documents))
         scope = Scope(before, only_given=True)
         timeline = resolve_dates(scope, settings.years)
-        people = resolve_people(scope)
+        people = resolve_people(scope, timeline)
         if lists:
             link(scope, people, lists, timeline, settings.years)
 

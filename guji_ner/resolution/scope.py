@@ -25,6 +25,7 @@ PAUSES = "，。、；：！？,.;:!?"
 SENTENCE_ENDS = "。！？.!?\n"
 _OWN_MARK = re.compile(f"[{PAUSES}\n]")
 _QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")
+_LONGEST_SENTENCE = 25
 _LONGEST_HEADING = 30
 _NUMERAL = "[一二三四五六七八九十百]"
 _CHAPTER_TITLE = re.compile(f"[卷巻]第?{_NUMERAL}|第{_NUMERAL}+[上中下]?$|[傳传]$")
@@ -136,6 +137,9 @@ class Scope:
         own = (match.start() for match in _OWN_MARK.finditer(self.text))
         return sorted({*own, *self.pauses, len(self.text)})
 
+    def has_own_marks(self, stretch: range) -> bool:
+        return bool(_OWN_MARK.search(self.text, stretch.start, stretch.stop))
+
     def mark_at(self, offset: int) -> str:
         """The mark or line break that ends a clause at `offset`, or "" if none does."""
         own = self.text[offset : offset + 1] or "\n"
@@ -163,6 +167,11 @@ class Scope:
             parts += self.text[start:at], self.pauses.get(at, "")
             start = at
         return "".join(parts) + self.text[start:end]
+
+    def are_in_one_sentence(self, first: int, second: int) -> bool:
+        """Offsets that are far apart are not, since the end of a sentence may have been missed."""
+        is_near = second - first < _LONGEST_SENTENCE
+        return is_near and not any(mark in SENTENCE_ENDS for mark in self.punctuated(first, second))
 
     def section_at(self, offset: int) -> Section:
         return self.sections[bisect_right(self.section_starts, offset) - 1]

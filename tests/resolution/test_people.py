@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from marked_text import book, marked, resolved, values, with_keys
+
+from guji_ner.documents.marks import Pause
 
 
 def identities(given):
@@ -98,10 +102,10 @@ def test_two_biographies_under_one_name_are_two_people():
     assert identities(book(text)) == ["釋僧明", "釋僧明", "釋僧明 (2)", "釋僧明 (2)"]
 
 
-def test_a_title_holds_across_headings_if_the_dates_leave_one_ruler():
+def test_a_title_is_settled_by_the_year_at_its_place():
     text = "卷一\n<麟德元年>，追尊[太宗]。\n卷二\n<{}>，祭[太宗]。"
-    assert identities(book(text.format("麟德二年"))) == ["太宗", "太宗"]
-    assert identities(book(text.format("淳化四年"))) == ["太宗", "太宗 (2)"]
+    assert identities(book(text.format("麟德二年"))) == ["唐太宗", "唐太宗"]
+    assert identities(book(text.format("淳化四年"))) == ["唐太宗", "宋太宗"]
 
 
 def test_a_given_identity_spreads_and_divides():
@@ -111,3 +115,37 @@ def test_a_given_identity_spreads_and_divides():
     assert identities(namesakes) == ["李諤", "李諤 (2)"]
     strangers = with_keys(with_keys(marked("[蘇軾]即[老坡]。"), 0, id="A1"), 1, id="A1")
     assert identities(strangers) == ["蘇軾", "蘇軾"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[張華]至。[陸機]自號[雲間]。", ["張華", "陸機", "陸機"]),
+        ("公諱[藻]，字[文伯]。又有江君，諱[革]，字[文伯]。", ["藻", "藻", "江革", "江革"]),
+        ("[陳瓘]，字[瑩中]，沙縣人，封延國公。[陳延公]上書，[延公]罷。", ["陳瓘"] * 4),
+        ("[韓琦]，字[稚圭]，安陽人，諡忠獻。[韓忠獻]在相位。", ["韓琦"] * 3),
+        ("[李栖]上書，後改名[棲筠]。[李棲筠]入朝。", ["李棲筠"] * 3),
+        ("[周敦頤]，字[茂叔]，道州人。天下稱[濂溪先生]。", ["周敦頤"] * 3),
+        ("[劉惠]為將。封邵國公[慧]為王。", ["劉惠", "慧"]),
+        ("[張乾]為將，[張幹]為相，[張干]為令。[幹]卒。", ["張乾", "張幹", "張干", "張幹"]),
+    ],
+)
+def test_further_names_go_to_their_bearers_alone(text, expected):
+    assert identities(text) == expected
+
+
+def test_no_name_is_given_across_the_end_of_a_sentence():
+    text = "[薛仁貴]絳州人也以勇力自稱[李勣]在軍中聞而召之"
+    assert identities(text) == ["薛仁貴", "李勣"]
+    paused = replace(marked(text.replace("在軍中", "")), pauses=(Pause(12, "。"), Pause(14, "，")))
+    assert identities(paused) == ["薛仁貴", "李勣"]
+
+
+def test_namesakes_lifetimes_apart_are_two_people():
+    text = "<開元九年>，[張謂]為太守。<成化二年>，[張謂]知華亭縣。[謂]卒。"
+    assert identities(text) == ["張謂", "張謂 (2)", "張謂 (2)"]
+
+
+def test_someone_who_is_recalled_centuries_later_is_no_namesake():
+    text = "<開元九年>，[張謂]為太守。<成化二年>，立[張謂]祠，又讀[張謂]之詩。"
+    assert identities(text) == ["張謂"] * 3

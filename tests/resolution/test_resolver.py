@@ -54,7 +54,7 @@ def test_earlier_settings_hold_until_they_are_replaced_or_forgotten(tmp_path):
 
     (second,) = resolved(first, years=(750, 800), afresh=True)
     assert second.spans[0].extra["from"].startswith("0761")
-    assert second.spans[1].extra == {"identity": "Li E"}
+    assert (second.spans[1].given("identity"), second.spans[1].id) == ("Li E", None)
 
 
 def test_an_edition_is_resolved_through_its_markup_notes_and_headings(tmp_path):

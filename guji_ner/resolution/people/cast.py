@@ -1,14 +1,12 @@
 """Everyone whom a scope names, and the identity that each ends up with."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, defaultdict
 
-from ...documents.days import iso_year
-from ...documents.kinds import DATE
+from ...documents.variants import is_traditional
+from ..calendar.rulers import Ruler
 from ..scope import Scope
 from .person import Person, numbered
-from .personal_names import Name
-from .rulers import ruler_meant
+from .personal_names import Name, analysed
 
 
 class Cast:
@@ -16,38 +14,55 @@ class Cast:
 
     def __init__(self, scope: Scope) -> None:
         self.people: dict[Person, None] = {}  # a set that keeps their order
-        self._by_name: dict[Hashable, Person] = {}
-        self._keys: dict[Name, Hashable] = {}
-        years = (iso_year(date.value("from")) for date in scope.of_kind(DATE))
-        self._years = {year for year in years if year is not None}
+        self.is_traditional = is_traditional(scope.written)
+        self._by_name: dict[str, list[Person]] = defaultdict(list)
+        self._rulers: dict[Ruler, Person] = {}
+        self._merged: dict[Person, Person] = {}
 
-    def known_as(self, name: Name) -> Person | None:
-        person = self._by_name.get(self._key(name))
-        return person if person in self.people else None
+    def known_as(self, written: str, year: int | None = None) -> Person | None:
+        """Of namesakes, the one last named who can have been alive in `year`."""
+        bearers = map(self.now, self._by_name.get(analysed(written).core, ()))
+        suiting = (
+            person
+            for person in bearers
+            if person.may_live_in(year) and person.may_be_spelt(written, self.is_traditional)
+        )
+        return max(suiting, key=lambda person: person.last_seen, default=None)
 
-    def add(self, name: Name) -> Person:
+    def add(self, name: Name | None = None) -> Person:
         person = Person()
         self.people[person] = None
-        self.enter(person, name)
+        if name:
+            self.enter(person, name)
         return person
 
     def enter(self, person: Person, name: Name) -> None:
-        key = self._key(name)
-        if key:
-            self._by_name[key] = person
+        if name.is_distinctive and not name.is_bare_title:
+            bearers = self._by_name[name.core]
+            # A long book has many lives under one name, and only the latest are looked for.
+            bearers[:] = [*(each for each in bearers[-8:] if each is not person), person]
 
-    def _key(self, name: Name) -> Hashable:
-        """What identifies the bearer of `name` anywhere in the scope, if anything does."""
-        if name not in self._keys:
-            own = name.core if name.is_distinctive and not name.is_bare_title else None
-            ruler = ruler_meant(name, self._years) if name.is_ruler else None
-            self._keys[name] = ruler or own
-        return self._keys[name]
+    def ruler(self, ruler: Ruler) -> Person:
+        if ruler not in self._rulers:
+            self._rulers[ruler] = self.add()
+            self._rulers[ruler].ruler = ruler
+        return self.now(self._rulers[ruler])
+
+    def merge(self, other: Person, person: Person, grounds: str) -> None:
+        person.absorb(other, grounds)
+        del self.people[other]
+        self._merged[other] = person
+
+    def now(self, person: Person) -> Person:
+        """Whom they have turned out to be."""
+        while person in self._merged:
+            person = self._merged[person]
+        return person
 
     def name_everyone(self) -> None:
         """Namesakes are numbered, as in 太子 (2), so that an identity is one person's alone."""
         bearers: Counter[str] = Counter()
-        for person in self.people:
+        for person in sorted(self.people, key=lambda each: not (each.ruler or each.has_biography)):
             name = person.fullest_name
             bearers[name] += 1
             person.identity = numbered(name, bearers[name])

@@ -7,7 +7,8 @@ from itertools import accumulate
 from ...documents.document import Document
 from ...documents.variants import folded
 from ..scope import Scope
-from .identifying import REACH, resolve_people
+from .identifying import resolve_people
+from .memory import REACH
 from .person import Person
 from .personal_names import Tie, short_forms
 

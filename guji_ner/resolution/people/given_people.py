@@ -6,6 +6,7 @@ are one.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...documents.variants import folded
@@ -31,6 +32,8 @@ class _Claim(NamedTuple):
     def grant(self, person: Person) -> None:
         person.given_id = person.given_id or self.id
         if self.identity and not person.given_identity:
+            if folded(self.identity) != folded(person.identity):
+                person.ruler = None
             person.identity = person.given_identity = self.identity
             person.learn(unnumbered(self.identity))
 
@@ -78,8 +81,9 @@ def _divided(
                 yield _alone(mention, claim)
                 continue
             claim.grant(bearer := found)
-        bearer.mentions.append(mention)
-        bearer.grounds[mention] = person.grounds[mention]
+        bearer.add_mention(mention, person.grounds[mention])
+    for part in parts[1:]:
+        part.year_alive = None
     yield from (part for part in parts if part.mentions)
 
 
@@ -98,7 +102,7 @@ def _names(claim: _Claim, person: Person, ids_of_full_names: set[str | None]) ->
 def _unmentioned(person: Person) -> Person:
     """Someone with all their names, and no mention yet."""
     names, others = dict(person.names), set(person.other_names)
-    return Person(names=names, other_names=others, identity=person.identity)
+    return replace(person, mentions=[], grounds={}, names=names, other_names=others)
 
 
 def _alone(mention: Occurrence, claim: _Claim) -> Person:

@@ -1,47 +1,51 @@
 """What a text says outright about a person's names: 李諤字士恢, 姓劉氏，諱邦, 諡曰大覺禪師."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...documents.variants import folded
 from ..scope import PAUSES, Occurrence, Scope, pattern
 from .personal_names import analysed
+from .stated_names import GIVEN_NAME, SURNAME, StatedNames
 
-_PAUSE, _WORD = rf"[{PAUSES}\s]", rf"[^{PAUSES}\s「」『』（）]"
+_PAUSE = rf"[{PAUSES}\s]"
 _NAMING = """(?P<words>
-    [本初一又小法更改易自別世時俗人亦或因後乃遂皆咸故]{0,2} [字名諱號] 之?[曰為]?
+    [本初一又小法更改易自別世時俗人亦或因後乃遂皆咸故]{0,2} [字名諱號] 之?[曰為]? | 廟號曰?
     | [此華唐漢晉宋齊梁陳隋魏秦周][云言曰翻] | [或亦又一][云曰言作] ) [「『]? $"""
 _NAMED_NEXT = pattern(f"者?{_PAUSE}*{_NAMING}")
 _NAMED_IN_CLAUSE = pattern(_PAUSE + _NAMING)
 _HONOURED = pattern(
     """(?P<words>
-        (?: [諡謚](?:號|大師)? | [賜錫署].{0,3}號 | [世時人咸自或亦][號稱] | [，。]號
+        (?: [諡謚](?:號|大師)? | [賜錫署].{0,3}號 | (?:[世時人咸自或亦]|天下|學者)[號稱] | [，。]號
           | [呼目號署](?=之?為) )
         。?之?[曰為]?
     ) [「『]? $"""
 )
 _NAMED_AFTERWARDS = pattern("[，]?[其之][號字]")
-_NAME_CLAUSE = pattern(
-    f"""者?{_PAUSE}*
-    (?: [本俗]?姓 (?P<surname>{_WORD}{{1,2}}?) (?:氏|(?={_PAUSE}))
-      | [諱名] (?P<given_name>{_WORD}{{1,2}}) (?={_PAUSE})
-      | (?:[本初一小]名|小?字|[自別]?號) 曰? (?P<other_name>{_WORD}{{1,4}}) (?={_PAUSE})
-      | 字 (?P<unpunctuated>{_WORD}{{2}}) )"""
-)
-_BIOGRAPHY_OPENS = pattern(f"者|{_PAUSE}*(?:[本俗]?姓|[字諱]|不知何|未詳|.{{2,10}}人[也。，])")
+_MAY_END_SENTENCE = pattern("[稱號名]$")
+_PLAINLY_NAMES = pattern("[曰為諡謚賜錫署]")
+_GREAT_GREAT_GRANDFATHER = pattern("高祖$")
 _ENDS_TITLE = pattern("[大法禪律]?[師公]?傳")
 _LONGEST_TITLE = 60
-_OPENING_LENGTH = 60
 
 
-class StatedName(NamedTuple):
+class FurtherName(NamedTuple):
     written: str
-    is_proper: bool = False
-    """Whether it is the surname and given name, rather than a 字, a 號 or the like."""
+    is_own: bool = False
+    """Whether it is or holds the given name, rather than a 字, a 號 or the like."""
+    surname: str = ""
 
 
-def opens_biography(scope: Scope, occurrence: Occurrence) -> bool:
-    opens_paragraph = len(scope.before(occurrence, 3)) < 2
-    return opens_paragraph and bool(_BIOGRAPHY_OPENS.match(scope.after(occurrence, 16)))
+def is_forebear(scope: Scope, mention: Occurrence, names: StatedNames) -> bool:
+    """In a life, 高祖 is the subject's own if a name follows it or 之 goes before."""
+    if not _GREAT_GREAT_GRANDFATHER.match(mention.name):
+        return False
+    following = names.tagged.get(mention.end)
+    is_named = following and not scope.mark_at(mention.end) and len(following.name) <= 2
+    is_given_name = is_named and following and not analysed(following.written).surname
+    is_theirs = scope.before(mention, 1) in ("之", "其")
+    return bool(is_given_name or is_theirs or scope.after(mention, 1) == folded("諱"))
 
 
 def is_in_title(scope: Scope, occurrence: Occurrence) -> bool:
@@ -62,7 +66,7 @@ def is_title_of_biography(scope: Scope, title: Occurrence, first: Occurrence) ->
 def naming_between(scope: Scope, first: Occurrence, second: Occurrence) -> str | None:
     """The words, such as 字 or 此云, that give `second` as another name of `first`."""
     match = _NAMED_NEXT.match(scope.text, first.end, second.start)
-    if not match or first.paragraph != second.paragraph:
+    if not match or first.paragraph != second.paragraph or not _is_named(scope, match, second):
         return None
     return scope.written[slice(*match.span("words"))]
 
@@ -73,31 +77,41 @@ def naming_of_subject(scope: Scope, occurrence: Occurrence, in_opening: bool) ->
     A title of honour is theirs wherever it stands, but a 字 only in the opening lines.
     """
     window = max(occurrence.start - 8, occurrence.paragraph.start), occurrence.start
-    match = _HONOURED.search(scope.text, *window)
+    match = _HONOURED.search(scope.text, *window) if len(occurrence.name) > 1 else None
     if in_opening and not match:
         match = _NAMED_IN_CLAUSE.search(scope.text, *window)
-    if match:
+    if match and _is_named(scope, match, occurrence):
         return scope.written[slice(*match.span("words"))].strip(PAUSES)
     match = _NAMED_AFTERWARDS.match(scope.text, occurrence.end)  # 朽菴其號也
     return scope.written[slice(*match.span())] if match and in_opening else None
 
 
-def names_after(scope: Scope, occurrence: Occurrence) -> Iterator[StatedName]:
+def _is_named(scope: Scope, naming: re.Match[str], name: Occurrence) -> bool:
+    """自稱 and 號 may end a sentence, and a model misses one such pause in five. So where no 曰
+    makes it plain, the name must follow without a pause, and itself end its clause."""
+    if _PLAINLY_NAMES.search(naming["words"]) or not _MAY_END_SENTENCE.search(naming["words"]):
+        return True
+    is_punctuated = scope.has_own_marks(name.paragraph)
+    ends_clause = scope.mark_at(name.end) or is_punctuated or analysed(name.written).title
+    return name.start not in scope.pauses and bool(ends_clause)
+
+
+def names_after(names: StatedNames, occurrence: Occurrence) -> Iterator[FurtherName]:
     """The names that the clauses after a name give its bearer, whether or not they are tagged."""
+    stated = list(names.after(occurrence.end, occurrence.paragraph.stop))
+    if not stated:
+        return
     name = analysed(occurrence.written)
     surname = occurrence.written[: len(name.surname)] if name.is_surname_and_given_name else ""
-    end = min(occurrence.end + _OPENING_LENGTH, occurrence.paragraph.stop)
-    match = _NAME_CLAUSE.match(scope.text, occurrence.end, end)
-    while match:
-        kind = match.lastgroup or ""
-        written = scope.written[slice(*match.span(kind))]
-        if kind == "surname":
-            surname = "" if name.clerical else written  # a monk has given his up
-        else:
-            yield StatedName(written)
-            if surname:
-                yield StatedName(surname + written, is_proper=kind == "given_name")
-            elif len(name.core) == len(written) == 2:  # the monk 慧暉, 字自得, is 自得暉 or 暉自得
-                last = occurrence.written.removesuffix(name.title)[-1]
-                yield from (StatedName(written + last), StatedName(last + written))
-        match = _NAME_CLAUSE.match(scope.text, match.end(), end)
+    if not name.clerical:  # a monk has given his up
+        surname = next((each.written for each in stated if each.kind == SURNAME), surname)
+    for kind, written, _, _ in stated:
+        if kind == SURNAME:
+            continue
+        is_own = kind == GIVEN_NAME and not name.clerical
+        yield FurtherName(written, is_own and not name.is_full)
+        if surname:
+            yield FurtherName(surname + written, is_own, surname)
+        elif len(name.core) == len(written) == 2:  # the monk 慧暉, 字自得, is 自得暉 or 暉自得
+            last = occurrence.written.removesuffix(name.title)[-1]
+            yield from (FurtherName(written + last), FurtherName(last + written))

@@ -4,8 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from ...documents.keys import FLOURISHED
+from ...documents.variants import folded, may_be_one
+from ..calendar.rulers import Ruler
 from ..scope import Occurrence
+from .lifetimes import LIFETIMES_APART
 from .personal_names import Name, Tie, analysed, short_forms
+from .rulers import other_names
 
 _NUMBER = re.compile(r" \(\d+\)$")
 
@@ -34,6 +39,13 @@ class Person:
     given_identity: str | None = None
     given_id: str | None = None
     has_biography: bool = False
+    ruler: Ruler | None = None
+    stated_name: str = ""
+    """That which the opening of their life gives them."""
+    stated_surname: str = ""
+    year_alive: int | None = None
+    last_seen: int = 0
+    """Where the text last named them, tagged or not."""
 
     @property
     def decision(self) -> str | None:
@@ -41,22 +53,40 @@ class Person:
         return self.given_identity or self.given_id
 
     @property
-    def last_seen(self) -> int:
-        return self.mentions[-1].end
+    def identity_as_decided(self) -> str:
+        """That which most of their mentions have been given."""
+        found = Counter(mention.value("identity") for mention in self.mentions)
+        return next((str(each) for each, _ in found.most_common() if each), self.identity)
+
+    @property
+    def surname(self) -> str:
+        """As written, or empty if it is unknown."""
+        own = (name for name in self.names if name not in self.other_names)
+        full = next((name for name in own if name.is_full and name.surname), None)
+        return self.stated_surname or (self.names[full][: len(full.surname)] if full else "")
 
     @property
     def fullest_name(self) -> str:
         """A model may take in too much, as in 拜李諤, so the longest is not always the one."""
         if self.given_identity:
             return unnumbered(self.given_identity)
+        if self.ruler:
+            return self.ruler.identity
+        if self.stated_name:
+            return self.stated_name
+        if len(self.names) == 1:
+            return next(iter(self.names.values()))
+        surname = folded(self.stated_surname)
         uses = Counter(analysed(mention.written) for mention in self.mentions)
 
         def fullness(name: Name) -> tuple[int, ...]:
             longer = (o for o in self.names if name.core in o.core and name.core != o.core)
             is_cut_short = any(uses[other] > uses[name] for other in longer)  # 呂不 for 突呂不
             return (
-                len(name.core) > 1 and not name.is_form_of_address,
+                not name.is_form_of_address,
                 name not in self.other_names,
+                len(name.core) > 1,
+                bool(surname) and name.core.startswith(surname) and not name.title,
                 name.is_full and not is_cut_short,
                 len(name.core),
                 len(self.names[name]),
@@ -69,6 +99,29 @@ class Person:
     def has_full_name(self) -> bool:
         return any(name.is_full for name in self.names)
 
+    def may_live_in(self, year: int | None) -> bool:
+        own = self.ruler.first_year if self.ruler else self.year_alive
+        return year is None or own is None or abs(year - own) < LIFETIMES_APART
+
+    def note_alive(self, year: int | None) -> None:
+        if self.year_alive is None:
+            self.year_alive = year
+
+    def may_be_spelt(self, written: str, is_traditional: bool) -> bool:
+        """王乾 is not 王幹, though they fold alike. A monk's 惠 may be 慧, but not that of 楊惠."""
+        if any(written in own for own in self.names.values()):
+            return True
+        places = [(own, folded(own).find(folded(written))) for own in self.names.values()]
+        alike = [own[at:] for own, at in places if at >= 0]
+        if not alike:
+            return len(written) > 1 or not self.surname
+        return any(may_be_one(written, own, (is_traditional,) * 2) for own in alike)
+
+    def add_mention(self, mention: Occurrence, grounds: str) -> None:
+        self.mentions.append(mention)
+        self.grounds[mention] = grounds
+        self.last_seen = max(self.last_seen, mention.end)
+
     def learn(self, written: str, is_other_name: bool = False) -> bool:
         """Add a name, and say whether it is new."""
         name = analysed(written)
@@ -80,6 +133,8 @@ class Person:
         for form, tie in short_forms(name).items():
             if is_other_name and tie is Tie.SURNAME:  # a 字 such as 文舉 has none
                 continue
+            if self.ruler and tie is not Tie.SAME and name.is_ruler:  # the table has his forms
+                continue
             if form not in self.short_forms or (tie is Tie.SAME and len(form) > 1):
                 self.short_forms[form] = tie
         return True
@@ -90,6 +145,8 @@ class Person:
         for name, written in other.names.items():
             self.learn(written, name in other.other_names)
         self.has_biography |= other.has_biography
+        self.stated_surname = self.stated_surname or other.stated_surname
+        self.note_alive(other.year_alive)
 
     def describe_mentions(self) -> None:
         name = unnumbered(self.identity)
@@ -99,3 +156,7 @@ class Person:
             if self.given_id:
                 mention.found["id"] = self.given_id
             mention.explain(f"{grounds} {name}" if grounds else "as written")
+            if self.ruler and other_names(self.ruler):
+                mention.found["aliases"] = other_names(self.ruler)
+        if self.year_alive is not None and not self.ruler and analysed(name).is_distinctive:
+            self.mentions[0].found[FLOURISHED] = self.year_alive

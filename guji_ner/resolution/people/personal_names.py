@@ -7,15 +7,20 @@ from typing import NamedTuple
 from ...documents.variants import folded
 from ..scope import pattern
 
-_SURNAME = pattern(
+SURNAMES = "".join(
     """司馬|司徒|歐陽|上官|諸葛|夏侯|皇甫|公孫|長孫|叔孫|慕容|宇文|拓跋|耶律|完顏|尉遲|令狐|獨孤|東方|
     赫連|呼延|淳于|鮮于|端木|南宮|鍾離|申屠|哥舒|僕固|爾朱|賀拔|賀蘭|斛律|豆盧|第五|沮渠|乞伏|禿髮|
-    [王李張劉陳楊趙黃周吳徐孫胡朱高林何郭馬羅梁宋鄭謝韓唐馮于董蕭程曹袁鄧許傅沈曾彭呂蘇盧蔣蔡賈丁魏
-     薛葉閻余潘杜戴夏鍾汪田任姜范方石姚譚廖鄒熊金陸郝孔白崔康毛邱丘秦江史顧侯邵孟萬段雷錢湯尹黎常武
-     喬賀賴龔庾殷桓裴韋柳虞竇霍衛班荀郗卞褚顏嚴溫羊祖苻符元源穆封房岑權婁狄姬嬴項樊酈灌晁汲耿寇來鮑
-     伏梅翟匡師費蒯嵇阮山向陶習紀華管甘凌魯步諸滕刁應車申宗畢安牛施倪尤洪包章游晏富種童舒俞饒危揭解
-     焦屈伍藺廉樂慶荊聶蒙甄龐關申柴宇景桑和敬祝成辛鄺左杭屠卓欒卜商米谷雍閔冉苗藍路酆戚湛]"""
+    賀若|萬俟|屈突|乙弗|達奚|徒單|蒲察|僕散|司空|閭丘|聞人|仲長|毌丘|胡母|契苾|庫狄|斛斯|高堂|濮陽|
+    [王李張劉陳楊趙黃周吳徐孫胡朱高林何郭馬羅梁宋鄭謝韓唐馮于董蕭程曹袁鄧許傅沈曾彭呂蘇盧蔣蔡
+     賈丁魏薛葉閻余潘杜戴夏鍾汪田任姜范方石姚譚廖鄒熊金陸郝孔白崔康毛邱丘秦江史顧侯邵孟萬段雷
+     錢湯尹黎常武喬賀賴龔庾殷桓裴韋柳虞竇霍衛班荀郗卞褚顏嚴溫羊祖苻符元源穆封房岑權婁狄姬嬴項
+     樊酈灌晁汲耿寇來鮑伏梅翟匡師費蒯嵇阮山向陶習紀華管甘凌魯步諸滕刁應車申宗畢安牛施倪尤洪包
+     章游晏富種童舒俞饒危揭解焦屈伍藺廉樂慶荊聶蒙甄龐關柴宇景桑和敬祝成辛鄺左杭屠卓欒卜商米谷
+     雍閔冉苗藍路酆戚湛仲茹索慎陰甯郁鄔芮滑鈕裘繆宓賁邢翁麴儲靳巫烏弓隗宮仇暴厲戎詹郜薊蒲邰鄂
+     籍喻胥莘勞逄堵郤璩桂濮扈浦農瞿連艾魚易戈暨衡闕殳沃蔚夔鞏敖冷訾闞簡鞠巢查逯葛粟莫祁歐尉席
+     麻邴邊鮮單貝臧茅季駱柯昝盛貢練況麥黨党冀邳亓]""".split()
 )
+_SURNAME = pattern(SURNAMES)
 _DYNASTY = "[秦漢魏蜀吳晉宋齊梁陳周隋唐遼金元明清]"
 _CLERIC = pattern("^(?:.*沙門釋?|比丘尼?|.{2,}釋(?=..$)|釋(?![迦之氏]))")
 # A lone 師 is a title in 光師, but part of the name in 李藥師.
@@ -24,12 +29,14 @@ _CLERICAL_TITLE = pattern(
          | 阿?闍[梨黎] | 尊者 | 長老 | 沙門 | 菩薩 | 大士 | (?<=..)佛 )$"""
 )
 _LAY_TITLE = pattern(
-    "(?:公|氏|(?<=^.)君|先生|居士|處士|學士|丞相|相公|將軍|侍郎|尚書|太守|使君|刺史|太尉|內翰|侍中)$"
+    "(?:公|氏|府君|(?<=^.)君|先生|居士|處士|學士|丞相|相公|將軍|侍郎|尚書|太守|使君|刺史|太尉|內翰|侍中)$"
 )
 _RULER = pattern(
     f"""(?:{_DYNASTY}?[太高世中玄肅代德順憲穆敬文武宣懿僖昭莊明真仁英神哲徽欽孝光寧理度睿聖興道][祖宗]
         | .*[帝后] | {_DYNASTY}孝?[文武明高煬])$"""
 )
+_CONSORT = pattern("(?:皇?太?[后妃]|夫人|貴[嬪妃人]|淑妃|婕妤)$")
+_FIEF = pattern(".[王侯]$|.[國郡縣]$")
 _KIN = pattern("[后妃子女母弟]$")
 _RANK = pattern("[王公侯]")
 _RANK_ALONE = pattern("(?:.{1,2}王|皇?太[子后孫]|皇[帝后上]|天子|陛下|今上|[王公侯帝后])$")
@@ -59,8 +66,8 @@ class Name(NamedTuple):
 
     @property
     def surname(self) -> str:
-        match = None if self.clerical or self.is_ruler else _SURNAME.match(self.core)
-        return match[0] if match else ""
+        has_none = self.clerical or self.is_ruler or _FIEF.search(self.core, 1)
+        return "" if has_none else leading_surname(self.core)
 
     @property
     def is_surname_and_given_name(self) -> bool:
@@ -102,6 +109,24 @@ def analysed(written: str) -> Name:
     title = clerical_title or _LAY_TITLE.search(core, 1)
     clerical = core != name or bool(clerical_title)
     return Name(core[: title.start()], title[0], clerical) if title else Name(core, "", clerical)
+
+
+def leading_surname(name: str) -> str:
+    """The common surname with which a folded name begins, if any."""
+    match = _SURNAME.match(name)
+    return match[0] if match else ""
+
+
+def consorts_surname(name: str) -> range:
+    """Where the 楊 stands in a folded name such as 武悼楊皇后. It is empty in any other."""
+    rank = _CONSORT.search(name, 1)
+    end = rank.start() if rank else 0
+    starts = (
+        at for at in (end - 2, end - 1) if at >= 0 and leading_surname(name[at:end]) == name[at:end]
+    )
+    # The 穆 of 太穆皇后 is part of her epithet.
+    start = next(starts, end)
+    return range(start, start if name[start:end] in "穆景成敬康安武元简" and start < 2 else end)
 
 
 def is_dynasty(character: str) -> bool:
