@@ -4,7 +4,8 @@ from ...documents.days import Years
 from ...documents.kinds import PERSON
 from ...documents.variants import folded
 from ...lists.authority import Entry
-from ..people.person import Person, unnumbered
+from ..people.namesakes import unnumbered
+from ..people.person import Person
 from ..people.personal_names import analysed
 from ..scope import Scope, pattern
 from .lookup import Choice, Lookup, Match, best_spelt, count_namesakes, most_direct

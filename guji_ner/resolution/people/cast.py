@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from ...documents.variants import is_traditional
 from ..calendar.rulers import Ruler
 from ..scope import Scope
-from .person import Person, numbered
+from .namesakes import numbered
+from .person import Person
 from .personal_names import Name, analysed
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from ...documents.variants import folded
 from ..scope import Occurrence
-from .person import Person, numbered, unnumbered
+from .namesakes import numbered, unnumbered
+from .person import Person
 from .personal_names import analysed
 
 

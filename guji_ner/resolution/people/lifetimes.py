@@ -6,8 +6,7 @@ from statistics import median_low
 from ...documents.days import years_between
 from ...documents.kinds import DATE, PERSON, PLACE
 from ..scope import Occurrence, Scope, pattern
-
-LIFETIMES_APART = 120  # years, which allows for a long life and for a date that is a cycle off
+from .namesakes import LIFETIMES_APART
 
 _SAME_EVENT = 20  # characters from a date to someone who takes part
 _LOOKS_BACK = pattern("[追祀祠廟贈諡謚封裔孫墓配昔故如若注傳書像碑祭古讀詩文漢唐。]")

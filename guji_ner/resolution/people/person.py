@@ -1,6 +1,5 @@
 """A person, as far as a text has made them known."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -8,20 +7,9 @@ from ...documents.keys import FLOURISHED
 from ...documents.variants import folded, may_be_one
 from ..calendar.rulers import Ruler
 from ..scope import Occurrence
-from .lifetimes import LIFETIMES_APART
+from .namesakes import LIFETIMES_APART, unnumbered
 from .personal_names import Name, Tie, analysed, short_forms
 from .rulers import other_names
-
-_NUMBER = re.compile(r" \(\d+\)$")
-
-
-def numbered(name: str, number: int) -> str:
-    """The identity of a scope's first, second or later bearer of a name."""
-    return name if number == 1 else f"{name} ({number})"
-
-
-def unnumbered(identity: str) -> str:
-    return _NUMBER.sub("", identity)
 
 
 @dataclass(eq=False)
