@@ -3,17 +3,20 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
 from ..characters import visible
 from ..documents.document import Document, origin
+from ..documents.keys import FLOURISHED
 from ..documents.kinds import PERSON
 from ..documents.mention import Mention
 from ..documents.running_text import RunningText
 from ..lists.spellings import split_aliases
-from ..resolution.gathering import mentions
+from ..resolution.gathering import mentions, year_alive
 from ..resolution.lives.citing import cited_facts
+from ..resolution.people.namesakes import Bearer, Namesakes, unnumbered
 from ..resolution.people.personal_names import analysed
 from ..tables.as_written import AS_WRITTEN
 from ..tables.facts import COLUMNS, FACTS, table_rows
@@ -41,10 +44,14 @@ class Book:
         self._pauses = dict(self._text.marks("pauses"))
         self.witness = witness_of(name, self._text.text, documents)
         self.work = work_in(documents, self._text)
-        self.mentions = list(mentions(documents))
+        self._documents = documents
+        self.mentions: list[Mention] = []
+        """Once it is inserted, since who they are depends on whom the library has."""
         self._facts = list(cited_facts(documents)) if any(d.facts for d in documents) else []
 
     def insert(self, library: sqlite3.Connection, file_id: int, name: str) -> None:
+        namesakes = Namesakes(partial(_bearers, library))
+        self.mentions = list(mentions(self._documents, namesakes))
         texts = [passage.text for passage in self._text.passages]
         library.execute("INSERT INTO texts VALUES (?, ?)", (file_id, "\n".join(texts)))
         text = searchable("\n".join(map(visible, texts)))
@@ -103,6 +110,19 @@ class Book:
             return "".join([text[at] + pauses.get(at + 1, "") for at in stretch])
 
         return punctuated(before), pauses.get(end, "") + punctuated(after)
+
+
+def _bearers(library: sqlite3.Connection, name: str) -> Iterator[Bearer]:
+    """Those whom the library knows by a name. A year among their first mentions is enough."""
+    called = "SELECT DISTINCT entity FROM names WHERE folded = ? AND entity NOT LIKE '% in %'"
+    for (entity,) in library.execute(called, (searchable(name),)).fetchall():
+        spelling, further = library.execute(
+            "SELECT coalesce(identity, name), further FROM "
+            "(SELECT identity, name, further FROM mentions WHERE entity = ? LIMIT 100) "
+            "ORDER BY instr(further, ?) > 0 DESC LIMIT 1",
+            (entity, FLOURISHED),
+        ).fetchone()
+        yield Bearer(entity, unnumbered(spelling), year_alive(json.loads(further or "{}")))
 
 
 def _names(mention: Mention) -> list[str]:
