@@ -7,7 +7,7 @@ from functools import cache
 from ..documents.keys import DECIDED
 from ..documents.kinds import PERSON, kind_of
 from ..documents.marks import Decision, Fact, Pause, Span, extent_of
-from ..resolution.people.across_texts import holds_across_texts
+from ..resolution.people.namesakes import holds_across_texts
 from ..resolution.scope import by_scope
 from ..tables.facts import when
 from .section import Section
