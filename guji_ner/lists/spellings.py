@@ -42,7 +42,8 @@ def remarks(cell: str) -> list[str]:
 
 
 def alias_spellings(cell: str) -> list[Spelling]:
-    return [spelling for alias in _ALIAS.findall(cell) for spelling in spellings(alias)]
+    aliases = [cell] if cell.isalpha() else _ALIAS.findall(cell)
+    return [spelling for alias in aliases for spelling in spellings(alias)]
 
 
 def split_aliases(cell: str) -> list[str]:

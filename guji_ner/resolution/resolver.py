@@ -13,6 +13,7 @@ from ..documents.keys import DECISIVE_KEYS
 from ..documents.passages import passages, with_all_passages
 from ..errors import GujiNerError
 from ..lists.authority import AuthorityList
+from .bare_wording import BareWording
 from .dates.dating import resolve_dates
 from .findings import has_listed_keys, with_findings
 from .links.linking import link
@@ -71,7 +72,8 @@ class Resolver:
         at_hand = [self._list(*each, documents[0]) for each in settings.authority]
         lists = [each for each in at_hand if each]
 
-        before = list(passages(documents))
+        bare = BareWording(list(passages(documents)))
+        before = bare.passages
         scope = Scope(before, only_given=True)
         timeline = resolve_dates(scope, settings.years)
         people = resolve_people(scope, timeline)
@@ -81,6 +83,7 @@ class Resolver:
         after = with_findings(before, scope, settings.unknown_lists or not all(at_hand))
         if recorded is None and not self.afresh:
             _report_changes(before, after)
+        after = bare.restored(after)
         record = {RESOLVED_WITH: settings.record()}
         return [
             replace(d, extra={**d.extra, **record}) for d in with_all_passages(documents, after)
