@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
+from ..documents.decisions import has_decisions
 from ..documents.document import Document
 from ..documents.hand_edits import with_hand_edits
 from ..documents.marks import BrokenRun
@@ -25,12 +26,14 @@ FORMAT_VERSION = 1
 _OPENING = '<script id="documents" type="application/gzip" data-format-version='
 _COPY = re.compile(r'"(\d+)">([^<]*)</script>')
 _GZIP = 16 + zlib.MAX_WBITS
-_FASTEST = 1  # which makes the copy a third larger than the default does, in a third of the time
+_FASTEST = 1  # of the levels of compression
 
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
-    # What a script has changed in them becomes decisions now, as it would when they are read back.
-    listed = with_hand_edits(documents)
+    listed = list(documents)
+    if any(map(has_decisions, listed)):
+        # The page goes by decisions alone, which a span that a script marked as decided may lack.
+        listed = with_hand_edits(listed)
     copy = base64.b64encode(b"".join(_packed(listed))).decode()
     yield page_of(listed, f'{_OPENING}"{FORMAT_VERSION}">{copy}</script>')
 
