@@ -140,3 +140,21 @@ def test_a_cleared_id_stays_cleared_and_a_new_list_goes_first(linked, tmp_path):
     better = write(tmp_path / "better.csv", "name,id,lat,lon\n杭州,h,1,1\n涿州,z,2,2\n")
     again = guji_ner.resolve(corrected, better)
     assert (places(again), places(again, "latitude")) == ([None, "z"], [None, 2])
+
+
+def test_at_one_spot_a_name_is_the_prefecture_unless_the_text_says_county(linked):
+    content = "name,id,type,lat,lon\n太原,county,Xian,37.9,112.6\n太原府,fu,Fu,37.9,112.6\n"
+    assert places(linked("振{太原}饑，{太原}令卒。", content)) == ["fu", "county"]
+
+
+def test_a_tomb_is_not_its_garrison_nor_a_region_its_governors_seat(linked):
+    content = "name,id\n昭陵衛,1\n河東節度,2\n"
+    text = "葬於{昭陵}。{河東}亂，{河東}節度使至。"
+    assert places(linked(text, content)) == [None, None, "2"]
+
+
+def test_the_only_row_of_the_time_is_left_open_if_the_neighbours_point_to_another(linked):
+    content = "name,id,from,to,lat,lon\n撫州,south,960,1279,28,116.4\n桓州,h,1200,1300,42.3,116\n"
+    text = "<中統元年>，置{撫州}、{桓州}。"
+    assert places(linked(text, content)) == ["south", "h"]
+    assert places(linked(text, content + "撫州,north,1130,1234,41.2,114.7\n")) == [None, "h"]

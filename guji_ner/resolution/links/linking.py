@@ -42,7 +42,7 @@ def link(
 
 def _link_people(people: list[Person], listed: ListedPeople, lookup: Lookup) -> None:
     by_row: dict[tuple[str, str], list[Person]] = defaultdict(list)
-    listed_names = {}
+    listed_names: dict[tuple[str, str], str] = {}
     for person in people:
         mentions = [each for each in person.mentions if not each.is_cleared("id")]
         if not mentions:

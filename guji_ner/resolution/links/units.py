@@ -3,7 +3,7 @@
 from ...documents.kinds import PLACE
 from ...documents.variants import folded
 from ..scope import Occurrence, Scope, pattern
-from .lookup import COUNTY, Match, is_county
+from .lookup import COUNTY, Match, Way, is_county, most_direct
 
 _NO_COUNTY = "-"  # a ward, a tomb or a fief, which has no unit of its own
 _FOLLOWING = {
@@ -16,6 +16,7 @@ _FOLLOWING = {
     "路": pattern("[等諸]路|路?(?:轉運|安撫|經略)"),
     _NO_COUNTY: pattern("[里坊宮殿門寺]"),
 }
+_FIEFS = ("fengjun", "fengguo")  # as CBDB calls them
 _BURIAL = pattern("[葬卜祔謁]")
 
 
@@ -39,12 +40,31 @@ def stated_units(scope: Scope) -> dict[Occurrence, str]:
 
 
 def of_unit(matches: list[Match], unit: str | None) -> list[Match]:
-    """The rows of that unit. If there is none, all that are not known to be counties."""
-    if unit is None:
-        return matches
-    own = [
-        match
-        for match in matches
-        if folded(match.entry.name).endswith(unit) or (unit == COUNTY and is_county(match.entry))
-    ]
-    return own or [match for match in matches if unit == COUNTY or not is_county(match.entry)]
+    """The rows of that unit. If there is none, those that the name alone may well mean."""
+    own = [match for match in matches if unit and _has_unit(match, unit)]
+    if own:
+        return own
+    if unit == _NO_COUNTY:
+        matches = [match for match in matches if match.way is not Way.UNIT]
+    if unit not in (None, COUNTY):
+        matches = [match for match in matches if not is_county(match.entry)]
+    return [match for match in matches if not _needs_its_unit(match)]
+
+
+def likeliest_unit(spot: list[Match]) -> list[Match]:
+    """Of rows at one spot, 太原 is the prefecture rather than its county or its garrison."""
+    direct = most_direct(spot)
+    if all(is_county(match.entry) or match.way is not Way.NAME for match in direct):
+        prefectures = [match for match in spot if match.entry.name.endswith(("府", "路"))]
+        return prefectures or direct
+    return direct
+
+
+def _has_unit(match: Match, unit: str) -> bool:
+    return folded(match.entry.name).endswith(unit) or (unit == COUNTY and is_county(match.entry))
+
+
+def _needs_its_unit(match: Match) -> bool:
+    """A military governor's seat, or a fief that is only a title, has the name of some place."""
+    is_a_title = match.entry.unit in _FIEFS or _has_unit(match, folded("節度"))
+    return is_a_title and match.way is not Way.NAME
