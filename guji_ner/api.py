@@ -17,8 +17,10 @@ from .errors import GujiNerError
 from .evaluation.analysis import analyse
 from .evaluation.audit import audit
 from .evaluation.own_markup import refuse_own_markup
+from .formats.dataset import is_dataset, read_dataset
 from .formats.folders import find_files
 from .jobs.job import Job
+from .jobs.parts import Shard
 from .jobs.punctuating import require_pauses
 from .jobs.tag_step import TagStep, run_tagging
 from .lists.authority import AuthorityList
@@ -28,6 +30,8 @@ from .resolution.resolver import Resolver
 from .tags import OUTSIDE
 
 if TYPE_CHECKING:
+    from datasets import Dataset
+
     from .pipelines import BMESTaggingPipeline
 
 StrPath = str | os.PathLike[str]
@@ -61,14 +65,18 @@ def load(model: StrPath | None = None, **options: Any) -> "BMESTaggingPipeline":
 
 @reporting_on_lists()
 def tag(
-    documents: str | Iterable[str | Document], model: "StrPath | BMESTaggingPipeline | None" = None
+    documents: "str | Iterable[str | Document] | Dataset",
+    model: "StrPath | BMESTaggingPipeline | None" = None,
 ) -> Documents:
     """Documents with the entities that `model` finds: what `load` takes, or a pipeline.
 
-    A pipeline tags with the arguments that it was made with.
+    A pipeline tags with the arguments that it was made with. Each row of a Dataset gives one
+    document, from its column `text`, and its other columns become the document's `extra`.
     """
     from .jobs.finding import tag_documents
 
+    if is_dataset(documents):
+        documents = read_dataset(documents, labelled=False)
     if isinstance(documents, Mapping) or hasattr(documents, "columns"):  # it would give its keys
         raise TypeError(
             f"expected texts or documents, not {type(documents).__name__}; "
@@ -104,17 +112,19 @@ def tag_files(
     encoding: str | None = None,
     overwrite: bool = False,
     device: str | None = None,
+    shard: str | None = None,
     **options: Any,
 ) -> None:
     """`guji-ner tag`: from files and folders to one file, or to a folder with one result each.
 
-    It holds one file in memory at a time, resumes when an interrupted call is made again, and
+    It holds one file, or one part of it, in memory, resumes when an interrupted call is made again, and
     shares the files among the processes of `accelerate launch`. A file that cannot be read is
     logged, and raises only once the others are done.
 
     Args:
         format: That of the output. By default its suffix tells, and a folder gets jsonl.
         source_format, encoding: For inputs whose name and content do not tell, or are not UTF-8.
+        shard: Such as "2/8", to do only the second of eight shares of the work.
         options: As for `load`.
     """
     if not paths:
@@ -128,6 +138,7 @@ def tag_files(
         overwrite=overwrite,
         into_folder=os.fspath(output).endswith(("/", os.sep)),
         for_tagging=True,
+        shard=None if shard is None else Shard.parse(shard),
     )
     # A run is known again by its options, so they must read the same each time.
     settled = {
@@ -190,6 +201,8 @@ def write(
     form = format or formats.format_for(Path(path))
     if not form:
         raise GujiNerError(f"{path}: the suffix does not tell the format, so name it")
+    if is_dataset(documents):
+        documents = read_dataset(documents, labelled=False)
     one_by_one = (each for document in documents for each in with_hand_edits([document.checked()]))
     formats.write(one_by_one, form, Path(path), overwrite)
 
@@ -197,7 +210,7 @@ def write(
 def score(
     gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
 ) -> dict[str, Any]:
-    """What `guji-ner score --json --mistakes` gives."""
+    """What `guji-ner score --json --mistakes` gives. Each corpus may be a Dataset too."""
     gold, predicted = list(gold), list(predicted)
     refuse_own_markup(gold, predicted)
     return analyse(
@@ -240,7 +253,7 @@ def _as_document(given: object) -> Document:
 
 
 def _tagged_documents(given: Document | Iterable[Document]) -> list[Document]:
-    listed = [given] if isinstance(given, Document | str) else list(given)
+    listed = [given] if isinstance(given, Document | str) else _labelled(given)
     for each in listed:
         if not isinstance(each, Document):
             raise TypeError(f"expected tagged documents, not {type(each).__name__}; see tag()")
@@ -265,4 +278,8 @@ def _bundled_pipeline() -> "BMESTaggingPipeline":
 
 
 def _checked_passages(documents: Iterable[Document]) -> list[Document]:
-    return list(passages(map(Document.checked, documents)))
+    return list(passages(map(Document.checked, _labelled(documents))))
+
+
+def _labelled(given: Iterable[Document]) -> list[Document]:
+    return read_dataset(given) if is_dataset(given) else list(given)

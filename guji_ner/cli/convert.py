@@ -29,7 +29,9 @@ def run(options: Namespace) -> None:
 
     def change_types(documents: Iterable[Document]) -> list[Document]:
         listed = list(documents)
-        if job.has_several:  # any one of many files may lack a type, or be empty
+        if (
+            job.has_several or job.inputs.is_cut
+        ):  # any one file or part may lack a type, or be empty
             return [types.changed(document) for document in listed]
         formats.require_text(listed, str(job.files[0]))
         return types.apply(listed)[0]

@@ -44,7 +44,7 @@ def run(options: Namespace) -> None:
 
     # All is read first, so that nothing is written unless every correction has found its place.
     by_target = {
-        target: [document for path in files for document in job.read(path)]
+        target: [document for path in files for document in job.inputs.whole(path)]
         for target, files in job.inputs_by_target.items()
     }
     tagged = [document for documents in by_target.values() for document in documents]

@@ -10,6 +10,7 @@ from ..documents.type_map import TypeMap
 from ..errors import GujiNerError
 from ..formats.folders import with_companions
 from ..jobs.job import Job
+from ..jobs.parts import Cutter, Shard
 from ..system.outputs import check_writable, refuse_inputs
 from .plain_flags import add_output, words
 
@@ -95,7 +96,12 @@ def _files_in_flags(options: Namespace) -> Iterator[Path]:
             yield from (each for each in values if isinstance(each, Path) and each.is_file())
 
 
-def make_job(options: Namespace, for_tagging: bool = False) -> Job:
+def make_job(
+    options: Namespace,
+    for_tagging: bool = False,
+    cutter: Cutter | None = None,
+    shard: Shard | None = None,
+) -> Job:
     """From `inputs` and the flags of `add_job_flags`."""
     return Job(
         options.inputs,
@@ -106,5 +112,7 @@ def make_job(options: Namespace, for_tagging: bool = False) -> Job:
         overwrite=options.overwrite,
         into_folder=options.into_folder,
         for_tagging=for_tagging,
+        cutter=cutter,
+        shard=shard,
         other_inputs=_files_in_flags(options),
     )

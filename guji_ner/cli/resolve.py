@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import formats
 from ..documents.document import Document
+from ..jobs.parts import Cutter
 from ..lists.authority import AuthorityList
 from ..resolution.resolver import SCOPES, Resolver
 from .options import add_job_flags, make_job, type_map
@@ -66,16 +67,20 @@ def make_resolver(options: Namespace) -> Resolver:
     )
 
 
+def make_cutter(options: Namespace) -> Cutter:
+    return Cutter(resolves=True, scope=options.scope or ("" if options.afresh else None))
+
+
 def run(options: Namespace) -> None:
     types = type_map(options)
-    job = make_job(options)
+    job = make_job(options, cutter=make_cutter(options))
     job.check_targets()  # before a long list is loaded
 
     def change_types(documents: Iterable[Document]) -> list[Document]:
         listed = list(documents)
         if listed and not any(document.spans for document in listed):
             logger.warning("%s has no entities; `tag --resolve` finds them", listed[0].source)
-        elif not job.has_several:  # any one of many files may lack a type
+        elif not job.has_several and not job.inputs.is_cut:  # any one file or part may lack a type
             return types.apply(listed)[0]
         return [types.changed(document) for document in listed]
 

@@ -1,9 +1,7 @@
 """Find the entities in files, folders or a piece of text."""
 
-import io
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +9,9 @@ from .. import bundled, formats
 from ..documents.document import Document
 from ..errors import GujiNerError
 from ..jobs.job import Step, apply_steps
+from ..jobs.parts import Cutter, Shard
 from ..jobs.rereading import RereadingTagStep
+from ..jobs.standard_input import STREAMED, parts_of_standard_input
 from ..jobs.tag_step import TagStep, run_tagging
 from ..lists.name_lists import read_names
 from ..resolution.resolver import Resolver
@@ -26,7 +26,7 @@ from .options import (
     type_map,
 )
 from .plain_flags import words
-from .resolve import add_resolving_flags, list_encoding, make_resolver
+from .resolve import add_resolving_flags, list_encoding, make_cutter, make_resolver
 
 _STANDARD_INPUT = Path("-")
 _NAME_LISTS = {
@@ -58,6 +58,11 @@ def configure(parser: ArgumentParser) -> None:
     add_sources(parser)
     add_job_flags(parser, (name for name in formats.WRITABLE if name != "text"))
     parser.add_argument("--decoding", choices=DECODINGS, help="default: the model's own")
+    parser.add_argument(
+        "--shard",
+        metavar="I/N",
+        help="do only the Ith of N shares of the files, or of one file's records, counted from 1",
+    )
     group = parser.add_argument_group("what to find (a list has one name a line, and maybe types)")
     for name, purpose in _NAME_LISTS.items():
         group.add_argument(
@@ -85,22 +90,29 @@ def run(options: Namespace) -> None:
     tag = _tag_step(options)
     later_steps: list[Step] = [partial(map, tag.types.changed)]
     later_steps.append(make_resolver(options) if options.resolve else Resolver().again)
+    cutter = make_cutter(options) if options.resolve else Cutter()
     if reads_files(options):
-        run_tagging(make_job(options, for_tagging=True), tag, *later_steps)
+        shard = None if options.shard is None else Shard.parse(options.shard)
+        run_tagging(make_job(options, True, cutter, shard), tag, *later_steps)
+    elif options.shard is not None:
+        raise GujiNerError("--shard needs files, since the length of standard input is not known")
     elif tag.processes.rank == 0:
-        run_on_texts(options, [tag, *later_steps])
+        run_on_texts(options, [tag, *later_steps], cutter)
 
 
 def reads_files(options: Namespace) -> bool:
     return options.inputs not in ([], [_STANDARD_INPUT])
 
 
-def run_on_texts(options: Namespace, steps: list[Step]) -> None:
-    """--text, or the lines of standard input."""
+def run_on_texts(options: Namespace, steps: list[Step], cutter: Cutter | None = None) -> None:
+    """--text, or standard input."""
     check_output(options)
     form = output_format(options)
-    texts = _lines(options.encoding) if options.inputs else [Document(options.text, source="text")]
-    tagged = (document for text in texts for document in apply_steps([text], steps))
+    parts: Iterable[list[Document]] = [[Document(options.text or "", source="text")]]
+    if options.inputs:
+        source_format = options.source_format or "text"
+        parts = parts_of_standard_input(source_format, options.encoding, cutter or Cutter())
+    tagged = (document for part in parts for document in apply_steps(part, steps))
     if form == "terminal" and options.output is None:  # its writer would wait for the last line
         for document in tagged:
             formats.write([document], form, None)
@@ -108,24 +120,12 @@ def run_on_texts(options: Namespace, steps: list[Step]) -> None:
         formats.write(tagged, form, options.output, options.overwrite)
 
 
-def _lines(encoding: str | None) -> Iterator[Document]:
-    """Those of standard input, each as it comes."""
-    try:
-        lines = io.TextIOWrapper(sys.stdin.buffer, encoding or "utf-8")
-        for number, line in enumerate(lines, 1):
-            text = line.removesuffix("\n").removeprefix("\ufeff")
-            yield Document(text, source="standard input", line=number)
-            sys.stdout.flush()  # its result has been written, and the caller may be waiting for it
-    except (LookupError, UnicodeError) as error:
-        raise GujiNerError(f"standard input: {error}; name its encoding with --encoding") from None
-
-
 def check_sources(options: Namespace) -> None:
     if (options.text is None) == (not options.inputs):
         raise GujiNerError("give either files and folders or --text; - stands for standard input")
-    is_plain_text = options.source_format in (None, "text")
-    if _STANDARD_INPUT in options.inputs and (len(options.inputs) > 1 or not is_plain_text):
-        raise GujiNerError("standard input is read alone, and only as plain text")
+    is_streamed = options.source_format in (None, *STREAMED)
+    if _STANDARD_INPUT in options.inputs and (len(options.inputs) > 1 or not is_streamed):
+        raise GujiNerError("standard input is read alone, and only as plain text, jsonl or parquet")
     # Python hands over the bytes that it could not decode as lone surrogates.
     if any("\ud800" <= character <= "\udfff" for character in options.text or ""):
         raise GujiNerError("--text is not UTF-8; check the terminal's encoding")

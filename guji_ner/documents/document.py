@@ -20,6 +20,8 @@ from .marks import CHECKED, BrokenRun, Decision, Fact, Move, Pause, Span, Verdic
 
 logger = logging.getLogger(__name__)
 
+DATASET = "dataset"  # the `source` of the rows of a `datasets.Dataset`
+
 MARK_FIELDS = ("spans", "broken", "verdicts", "decisions", "overruled", "pauses", "facts")
 """The fields of a `Document` that hold marks, each in the order of the text."""
 

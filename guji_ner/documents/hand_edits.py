@@ -4,7 +4,7 @@ A file of format 1 shows its decisions in its spans and verdicts alone, so this 
 """
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 
@@ -21,14 +21,20 @@ from .settling import Settler
 logger = logging.getLogger(__name__)
 
 
-def with_hand_edits(documents: Iterable[Document]) -> list[Document]:
-    """The same documents, in which the spans and the decisions agree."""
+def with_hand_edits(
+    documents: Iterable[Document], begins: Mapping[str, int] | None = None
+) -> list[Document]:
+    """The same documents, in which the spans and the decisions agree.
+
+    `begins` says where in a file's running text they begin, if its first part has gone before.
+    """
     result: list[Document] = []
-    for _, group in groupby(documents, key=origin):
+    for file, group in groupby(documents, key=origin):
         of_file = list(group)
         if any(AS_FOUND in span.extra for document in of_file for span in document.spans):
             of_file = list(map(_with_added_spans_decided, of_file))
-        result += _adopted(of_file) if any(map(_may_have_any, of_file)) else of_file
+        before = (begins or {}).get(file, 0)
+        result += _adopted(of_file, before) if any(map(_may_have_any, of_file)) else of_file
     return result
 
 
@@ -51,11 +57,13 @@ def _may_have_any(document: Document) -> bool:
     return has_decisions(document) or any(map(edited_keys, sealed))
 
 
-def _adopted(documents: list[Document]) -> list[Document]:
+def _adopted(documents: list[Document], begins: int) -> list[Document]:
     text = RunningText(documents)
     owners = (s for each in documents for s in [Settler(each)] * count_passages(each))
     result = [
-        _adopted_in(text, number, settle) if _may_have_any(text.passages[number]) else passage
+        _adopted_in(text, number, settle, begins)
+        if _may_have_any(text.passages[number])
+        else passage
         for (number, passage), settle in zip(enumerate(text.passages), owners, strict=True)
     ]
     if result == text.passages:
@@ -66,7 +74,7 @@ def _adopted(documents: list[Document]) -> list[Document]:
     return list(map(outdated, adopted)) if is_edited else adopted
 
 
-def _adopted_in(text: RunningText, number: int, settle: Settler) -> Document:
+def _adopted_in(text: RunningText, number: int, settle: Settler, begins: int) -> Document:
     passage = _without_absent(text.passages[number])
     expected = settle(passage, passage.decisions)
     edits = list(_edits(passage, expected))
@@ -78,7 +86,9 @@ def _adopted_in(text: RunningText, number: int, settle: Settler) -> Document:
     for mark, about, value in edits:
         stretch = mark.moved(forth)
         if stretch.start < stretch.end:
-            made.append(decide(text.text, stretch, about, value, known(stretch)).moved(back))
+            made.append(
+                decide(text.text, stretch, about, value, known(stretch), -begins).moved(back)
+            )
     return settle(passage, (*passage.decisions, *made))
 
 

@@ -1,7 +1,7 @@
 """From a file to documents and back. Each format has a module, and a row in `catalogue`."""
 
 from .catalogue import FORMATS, LABELLED, READABLE, SUFFIXES, WRITABLE, Content, describe
-from .reading import read_file, read_labelled, require_text
+from .reading import files_in, read_file, read_labelled, require_text, stream_file
 from .writing import format_for, format_or_default, targets, write
 
 __all__ = [
@@ -12,11 +12,13 @@ __all__ = [
     "WRITABLE",
     "Content",
     "describe",
+    "files_in",
     "format_for",
     "format_or_default",
     "read_file",
     "read_labelled",
     "require_text",
+    "stream_file",
     "targets",
     "write",
 ]

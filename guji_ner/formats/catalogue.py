@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from ..documents.document import Document
 from ..documents.source import MAX_BYTES, Source
@@ -23,6 +24,7 @@ from . import (
     korean_annals,
     label_studio,
     markus,
+    parquet,
     recognition,
     tei,
     terminal,
@@ -54,7 +56,7 @@ def _all_but(*lacking: Content) -> frozenset[Content]:
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    """One row of the table. A format that is written has one of the four kinds of writer."""
+    """One row of the table. A format that is written has one of the five kinds of writer."""
 
     name: str
     about: str
@@ -64,9 +66,12 @@ class Format:
     """These stand for another format, unless `recognise` knows an input as this one."""
     recognise: Callable[[Source], bool] | None = None
     read: Callable[[Source], Iterable[Document]] | None = None
+    read_path: Callable[[Path, bool], Iterable[Document]] | None = None
+    """For a file that is no text. The second argument says whether labels are needed."""
     max_bytes: int = MAX_BYTES
     write: Callable[[Iterable[Document]], Iterable[str]] | None = None
     write_bytes: Callable[[Iterable[Document]], bytes] | None = None
+    write_into: Callable[[Iterable[Document], BinaryIO], None] | None = None
     write_pair: Callable[[Iterable[Document]], tuple[str, str]] | None = None
     """Gives the content of NAME.txt and of the file with this format's own suffix."""
     update: Callable[[Iterable[Document], Path, bool], None] | None = None
@@ -86,8 +91,12 @@ class Format:
         return (*self.suffixes, *self.shared_suffixes)[0]
 
     @property
+    def is_readable(self) -> bool:
+        return bool(self.read or self.read_path)
+
+    @property
     def is_writable(self) -> bool:
-        return any((self.write, self.write_bytes, self.write_pair, self.update))
+        return any((self.write, self.write_bytes, self.write_into, self.write_pair, self.update))
 
 
 _ONLY_TEXT: frozenset[Content] = frozenset()
@@ -122,6 +131,14 @@ _ROWS = (
         recognise=jsonl.recognise,
         read=jsonl.read,
         write=jsonl.write,
+        holds=_all_but(Content.BROKEN_RUNS),
+    ),
+    Format(
+        name="parquet",
+        about="the records of jsonl as a table, for `datasets`",
+        suffixes=(parquet.SUFFIX,),
+        read_path=parquet.read,
+        write_into=parquet.write,
         holds=_all_but(Content.BROKEN_RUNS),
     ),
     Format(
@@ -311,11 +328,13 @@ _ROWS = (
 )
 
 FORMATS = {row.name: row for row in _ROWS}
-READABLE = sorted(row.name for row in _ROWS if row.read)
+READABLE = sorted(row.name for row in _ROWS if row.is_readable)
 WRITABLE = sorted(row.name for row in _ROWS if row.is_writable)
 LABELLED = [name for name in READABLE if Content.ENTITIES in FORMATS[name].holds]
 BY_SUFFIX = {suffix: row for row in _ROWS for suffix in row.suffixes}
-SUFFIXES = {suffix: row.name for suffix, row in BY_SUFFIX.items() if row.read and row.is_sought}
+SUFFIXES = {
+    suffix: row.name for suffix, row in BY_SUFFIX.items() if row.is_readable and row.is_sought
+}
 """The suffixes that a folder is searched for, and the format of each."""
 
 

@@ -1,12 +1,17 @@
 """What the JSON formats share: records on lines of their own, or all in one array."""
 
 import json
+import logging
 import re
-from collections.abc import Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from ..documents.source import Source
 from ..errors import GujiNerError
+
+logger = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 """A JSON object, whose values each reader checks for itself."""
@@ -34,9 +39,25 @@ def records(source: Source) -> Iterator[tuple[int, object]]:
         whole = _parse(source.text, source.name, 1)
         yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
         return
-    for number, line in enumerate(source.lines, 1):
-        if line.strip():
-            yield number, _parse(line, source.name, number)
+    yield from line_records(enumerate(source.lines, 1), source.name)
+
+
+def line_records(lines: Iterable[tuple[int, str]], name: str) -> Iterator[tuple[int, object]]:
+    return ((number, _parse(line, name, number)) for number, line in lines if line.strip())
+
+
+def as_json(value: object) -> str:
+    """For a value of a Parquet file or a Dataset, such as a time, that JSON has no type for."""
+    _warn_of_type(type(value).__name__)
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+@cache
+def _warn_of_type(name: str) -> None:
+    form = "base64" if name == "bytes" else "text"
+    logger.warning("JSON has no type for %s values, so they are written as %s", name, form)
 
 
 def _is_one_record(text: str) -> bool:

@@ -3,12 +3,11 @@
 import json
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 from ..documents.document import Document
 from ..documents.passages import with_spans
-from ..documents.source import Source, load
+from ..documents.source import Source
 from ..documents.stored_decisions import span_record
 from ..errors import GujiNerError
 from . import cbeta, docusky, kanripo, korean_annals, markus, tei, wikitext, wrapped
@@ -40,31 +39,28 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    warned = False
-    for number, record in records(source):
-        yield from_record(record, source.name, number, source.labelled)
-        assert isinstance(record, dict)  # or it would have been refused
-        unread = None if warned else _key_with_unread_labels(record)
-        if unread:
-            warned = True
-            logger.warning(
-                '%s:%d: "%s" looks like labels, but only "spans" is read as entities',
-                source.name,
-                number,
-                unread,
-            )
+    return RecordReader(source.name, source.labelled)(records(source))
 
 
-def files_in(path: Path, encoding: str | None) -> list[str]:
-    """The files that the records say they came from. Any fault is left for the reader to name."""
-    try:
-        source = load(path, encoding)
-        if '"file"' not in source.text:
-            return []
-        named = (each.get("file") for _, each in records(source) if isinstance(each, dict))
-        return list(dict.fromkeys(str(file or path) for file in named))
-    except GujiNerError:
-        return []
+@dataclass
+class RecordReader:
+    """Makes documents of the numbered records of one file, which may come a few at a time."""
+
+    name: str
+    labelled: bool = False
+    has_warned: bool = False
+
+    def __call__(self, numbered: Iterable[tuple[int, object]]) -> Iterator[Document]:
+        for number, record in numbered:
+            yield from_record(record, self.name, number, self.labelled)
+            assert isinstance(record, dict)  # or it would have been refused
+            unread = None if self.has_warned else _key_with_unread_labels(record)
+            if unread:
+                self.has_warned = True
+                logger.warning(
+                    '%s:%d: "%s" looks like labels, but only "spans" is read as entities',
+                    *(self.name, number, unread),
+                )
 
 
 def _key_with_unread_labels(record: Record) -> str | None:
@@ -113,11 +109,8 @@ def from_record(
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """A record goes out piece by piece, since that of an edition holds a whole book."""
     for document in documents:
-        keys = {key: value for key, value in document.extra.items() if key not in ("text", "spans")}
-        if document.edition:
-            keys[_EDITION] = document.edition.kind
-        keys |= mark_keys(document)
-        yield "{" + "".join(f"{_dump(str(key))}: {_dump(value)}, " for key, value in keys.items())
+        keys = _further_keys(document)
+        yield "{" + "".join(f"{_dump(key)}: {_dump(value)}, " for key, value in keys.items())
         yield '"text": "'
         for start in range(0, len(document.text), _PIECE):
             yield _dump(document.text[start : start + _PIECE])[1:-1]
@@ -125,3 +118,17 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         for index, span in enumerate(document.spans):
             yield (", " if index else "") + _dump(span_record(span))
         yield "]}\n"
+
+
+def to_record(document: Document) -> Record:
+    spans = list(map(span_record, document.spans))
+    return _further_keys(document) | {"text": document.text, "spans": spans}
+
+
+def _further_keys(document: Document) -> Record:
+    keys = {
+        str(key): value for key, value in document.extra.items() if key not in ("text", "spans")
+    }
+    if document.edition:
+        keys[_EDITION] = document.edition.kind
+    return keys | mark_keys(document)

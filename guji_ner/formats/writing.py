@@ -1,12 +1,14 @@
 """Writing documents in any format, and reporting what that format cannot hold."""
 
+import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ..documents.derivation import RESOLVED_WITH
-from ..documents.document import Document
+from ..documents.document import DATASET, Document
 from ..documents.keys import AS_FOUND, DECIDED, GROUNDS, PLACE_KEYS, SEAL, seal_of
 from ..documents.passages import passages
 from ..documents.source import suffix
@@ -16,6 +18,7 @@ from ..resolution.scope import IS_LINE
 from ..system.outputs import binary_output, check_writable, output_file
 from ..tables.as_written import AS_WRITTEN
 from .catalogue import BY_SUFFIX, FORMATS, WRITABLE, Content, Format
+from .json_records import as_json
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +56,7 @@ def targets(path: Path | None, form: str) -> list[Path]:
         if not row.write:
             raise GujiNerError(f"{form} cannot go to standard output; give --output")
         return []
-    if (row.write_pair or row.update) and path.suffix.lower() == ".gz":
+    if (row.write_pair or row.write_into or row.update) and path.suffix.lower() == ".gz":
         raise GujiNerError(f"{path}: {form} cannot be gzipped")
     if not row.write_pair:
         return [path]
@@ -76,6 +79,8 @@ def write(
         check_writable(file, overwrite or bool(row.update))
     counts: Counter[Content] = Counter()
     documents = _counted(documents, row, counts)
+    if not row.write_into:
+        documents = map(_with_keys_of_json, documents)
     if row.takes_passages:
         documents = passages(documents)
 
@@ -85,6 +90,9 @@ def write(
     elif row.write_bytes:
         with binary_output(files[0], overwrite) as file_of_bytes:
             file_of_bytes.write(row.write_bytes(documents))
+    elif row.write_into:
+        with binary_output(files[0], overwrite) as file_of_bytes:
+            row.write_into(documents, file_of_bytes)
     elif row.write_pair:
         # Nested, so that neither file is replaced unless both could be written.
         with output_file(files[0], overwrite) as first, output_file(files[1], overwrite) as second:
@@ -99,6 +107,18 @@ def write(
     ]
     if lost:
         logger.warning("%s cannot hold, and leaves out: %s", form, ", ".join(lost))
+
+
+def _with_keys_of_json(document: Document) -> Document:
+    """The cells of a table may hold times or bytes, which only Parquet can store as they are."""
+    if document.source != DATASET and not document.source.lower().endswith(".parquet"):
+        return document
+
+    def plain(keys: Mapping[str, object]) -> dict[str, object]:
+        return json.loads(json.dumps(keys, default=as_json))
+
+    spans = tuple(span.with_keys(plain(span.extra)) for span in document.spans)
+    return replace(document, extra=plain(document.extra), spans=spans)
 
 
 def _counted(

@@ -11,6 +11,7 @@ from ..documents.document import Document, Marks
 from ..documents.marks import BrokenRun, Pause, Span
 from ..formats.folders import with_companions
 from ..system.outputs import output_file
+from .parts import Part, Shard
 
 _FOLDER = ".guji-ner-unfinished"
 
@@ -30,11 +31,11 @@ class Journal:
     input's stamp, so that the work of another model, release or text is never taken for finished.
     """
 
-    def __init__(self, output: Path, into_folder: bool, request: object) -> None:
-        if into_folder:
-            self.folder = output / _FOLDER
-        else:
-            self.folder = output.with_name(f"{_FOLDER}-{output.name}")
+    def __init__(
+        self, output: Path, into_folder: bool, request: object, shard: Shard | None = None
+    ) -> None:
+        name = f"{_FOLDER}-{shard.name}" if shard else _FOLDER
+        self.folder = output / name if into_folder else output.with_name(f"{name}-{output.name}")
         self._request = _digest(request)
         self._entries: dict[Path, Path] = {}
 
@@ -44,7 +45,7 @@ class Journal:
     def is_written(self, path: Path) -> bool:
         return self.has(path) and self._entry(path).stat().st_size == 0
 
-    def record(self, path: Path, tagged: list[Document]) -> None:
+    def record(self, path: Path, part: Part, tagged: list[Document]) -> None:
         entry = [
             {
                 "spans": [(s.start, s.end, s.label, s.extra) for s in document.spans],
@@ -55,16 +56,16 @@ class Journal:
             }
             for document in tagged
         ]
-        with output_file(self._entry(path), overwrite=True) as stream:
+        with output_file(self._entry_of(path, part), overwrite=True) as stream:
             stream.write(json.dumps(entry, ensure_ascii=False))
 
-    def recall(self, path: Path, documents: list[Document]) -> list[Document] | None:
-        """The file's `documents` with their recorded entities, if there are any to recall."""
-        if not self.has(path) or self.is_written(path):
+    def recall(self, path: Path, part: Part) -> list[Document] | None:
+        """Its documents with their recorded entities, if there are any to recall."""
+        entry = self._entry_of(path, part)
+        if not entry.exists() or not entry.stat().st_size:
             return None
         recalled = []
-        entry = json.loads(self._entry(path).read_bytes())
-        for document, found in zip(documents, entry, strict=True):
+        for document, found in zip(part.documents, json.loads(entry.read_bytes()), strict=True):
             marks: Marks = {
                 name: tuple(kind(*mark) for mark in found[name])
                 for name, kind in (("spans", Span), ("overruled", Span), ("pauses", Pause))
@@ -90,6 +91,11 @@ class Journal:
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _entry_of(self, path: Path, part: Part) -> Path:
+        """The last part has the file's own entry, which thus shows that all of it is done."""
+        entry = self._entry(path)
+        return entry if part.is_last else entry.with_suffix(f".{part.number}")
 
     def _entry(self, path: Path) -> Path:
         """Named once, so that an input that changes during the run keeps its entry."""

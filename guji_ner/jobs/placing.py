@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .. import formats
 from ..errors import GujiNerError
+from .parts import Shard
 
 _NOT_IN_A_NAME = re.compile('[\0-\x1f<>:"|?*]')
 _LONGEST_NAME = 60  # characters, which take up to 240 bytes
@@ -44,6 +45,11 @@ def targets_of_held_files(files: Iterable[str], folder: Path, suffix: str) -> di
         taken.add(name.casefold())
         targets[file] = Path(name)
     return targets
+
+
+def with_shard_name(name: Path, shard: Shard) -> Path:
+    plain = _unzipped(name)
+    return plain.with_name(f"{plain.stem}-{shard.name}{plain.suffix}")
 
 
 def _plain_steps(file: str) -> list[str]:

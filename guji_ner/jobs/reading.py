@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 from ..documents.document import Document
 from ..errors import GujiNerError
@@ -10,15 +11,18 @@ from ..errors import GujiNerError
 logger = logging.getLogger(__name__)
 
 
-class FileReader:
+_Read = TypeVar("_Read", bound=Iterable[Any])
+
+
+class FileReader(Generic[_Read]):
     """Reads file after file. If it `goes_on`, a bad one is reported, counted and passed over."""
 
-    def __init__(self, read: Callable[[Path], list[Document]], goes_on: bool) -> None:
+    def __init__(self, read: Callable[[Path], _Read], goes_on: bool) -> None:
         self._read = read
         self._goes_on = goes_on
         self.failed: set[Path] = set()
 
-    def each(self, paths: Iterable[Path]) -> Iterator[tuple[Path, list[Document]]]:
+    def each(self, paths: Iterable[Path]) -> Iterator[tuple[Path, _Read]]:
         for path in paths:
             try:
                 documents = self._read(path)

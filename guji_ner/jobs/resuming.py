@@ -8,8 +8,9 @@ from ..documents.document import Document
 from ..errors import GujiNerError
 from ..system.outputs import remove_drafts
 from ..system.processes import Processes
-from .job import Job, Step, apply_steps
+from .job import Job, Step, apply_steps, size_of
 from .journal import Journal
+from .parts import Part
 from .reading import FileReader
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class ResumableRun:
         self.later_steps = later_steps
         self.journal = journal
         self.processes = processes
-        self.reader = FileReader(job.read, goes_on=True)
+        self.reader = FileReader(job.inputs.parts, goes_on=job.has_several)
         self.target_of = {
             path: target for target, paths in job.inputs_by_target.items() for path in paths
         }
@@ -57,7 +58,7 @@ class ResumableRun:
             # The commands silence all but the first. From here, each speaks of its own files.
             logging.getLogger("guji_ner").setLevel(logging.INFO)
 
-        self._do_share(processes.share({path: _size(path) for path in left}))
+        self._do_share(processes.share({path: size_of(path) for path in left}))
         failed = set().union(*processes.gather(self.reader.failed))
         if processes.rank == 0:
             self.reader.failed |= failed
@@ -97,15 +98,15 @@ class ResumableRun:
                 if self._write(self.target_of[path], [path]):
                     self.journal.mark_written(path)
         elif self.processes.size > 1:  # alone, this waits for writing, so that a file is read once
-            for path, documents in self.reader.each(paths):
-                self._after_slow_step(path, documents)
+            for path, parts in self.reader.each(paths):
+                for part in parts:
+                    self._after_slow_step(path, part)
 
-    def _after_slow_step(self, path: Path, documents: list[Document]) -> Iterable[Document]:
-        done = self.journal.recall(path, documents)
+    def _after_slow_step(self, path: Path, part: Part) -> Iterable[Document]:
+        done = self.journal.recall(path, part)
         if done is None:
-            logger.info("%s", path)
-            done = list(self.slow_step(documents))
-            self.journal.record(path, done)
+            done = list(self.slow_step(self.job.announced(path, part)))
+            self.journal.record(path, part, done)
         return done
 
     def _write(self, target: Path | None, paths: list[Path]) -> bool:
@@ -114,11 +115,8 @@ class ResumableRun:
             for file in self.job.outputs(target):
                 remove_drafts(file)
         results = (
-            apply_steps(self._after_slow_step(path, documents), self.later_steps)
-            for path, documents in self.reader.each(paths)
+            apply_steps(self._after_slow_step(path, part), self.later_steps)
+            for path, parts in self.reader.each(paths)
+            for part in parts
         )
         return self.job.write(target, results, replaceable=is_own)
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.is_file() else 0

@@ -13,7 +13,8 @@ from ..errors import GujiNerError, as_user_error
 from ..lists.list_matching import ListMatcher
 from ..lists.name_lists import Listed, with_known_types
 from ..system.processes import Processes
-from .job import Job, Step
+from .inputs import TAGGED_AT_ONCE
+from .job import Job, Step, size_of
 from .journal import Journal, file_stamp
 from .resuming import ResumableRun
 
@@ -67,17 +68,18 @@ class TagStep:
 
 
 def run_tagging(job: Job, tag: TagStep, *later_steps: Step) -> None:
-    """Several files with an output are shared among the processes, and resume after a kill.
+    """With an output, several files are shared among the processes, and long work can resume.
 
     A later step whose results depend on its options gives these as its `fingerprint()`.
     """
     processes = tag.processes
     if job.output is None and processes.size > 1:
         raise GujiNerError("several processes cannot share standard output; give --output")
-    if job.output is not None and job.has_several:
+    is_long = processes.size == 1 and sum(map(size_of, job.files)) > TAGGED_AT_ONCE
+    if job.output is not None and (job.has_several or is_long):
         steps = [step.fingerprint() for step in (tag, *later_steps) if hasattr(step, "fingerprint")]
-        request = [steps, job.form, job.source_format, job.encoding]
-        journal = Journal(job.output, job.into_folder, request)
+        request = [steps, job.form, asdict(job.inputs)]
+        journal = Journal(job.output, job.into_folder, request, job.shard)
         ResumableRun(job, tag, later_steps, journal, processes).run()
     elif processes.rank == 0:
         job.run(tag, *later_steps)

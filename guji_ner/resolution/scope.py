@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..characters import PASSED_OVER, clean_name, visible
 from ..documents.decisions import has_decisions
 from ..documents.derivation import RESOLVED_WITH, derivation_of
-from ..documents.document import Document, origin
+from ..documents.document import DATASET, Document, origin
 from ..documents.edition import MAIN, Break
 from ..documents.keys import DECISIVE_KEYS, Keys, given_value, without_derived
 from ..documents.kinds import kind_of
@@ -20,6 +20,7 @@ from ..documents.settling import decided_keys
 from ..documents.source import suffix
 from ..documents.variants import folded
 
+_NO_FILES = Document.source, DATASET
 IS_LINE = "is_line"  # true on a record that is a line of running text, whatever its file is called
 PAUSES = "，。、；：！？,.;:!?"
 SENTENCE_ENDS = "。！？.!?\n"
@@ -253,7 +254,7 @@ def by_scope(documents: Iterable[Document], scope: str | None = None) -> Iterato
         recorded = derivation_of(first) if scope is None else None
         own = recorded.scope if recorded else scope
         is_line = not own and first.extra.get(IS_LINE) is True
-        if own == "file" or is_line or not _holds_records(origin(first)):
+        if own == "file" or is_line or not holds_records(origin(first)):
             yield list(of_file)
             continue
         if not own and _is_bare_record(first):
@@ -274,13 +275,13 @@ def are_tagged_lines(documents: Sequence[Document]) -> bool:
     return is_tagged and all(map(_is_bare_record, documents))
 
 
-def _holds_records(file: str) -> bool:
-    return file == Document.source or suffix(Path(file)) in (".jsonl", ".json")
+def holds_records(file: str) -> bool:
+    return file in _NO_FILES or suffix(Path(file)) in (".jsonl", ".json", ".parquet")
 
 
 def _is_bare_record(document: Document) -> bool:
     has_no_keys = document.extra.keys() <= {RESOLVED_WITH} and not document.edition
-    return has_no_keys and document.source != Document.source and _holds_records(document.source)
+    return has_no_keys and document.source not in _NO_FILES and holds_records(document.source)
 
 
 def find_headings(passages: list[Document]) -> list[bool]:

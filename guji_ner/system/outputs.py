@@ -58,6 +58,7 @@ def binary_output(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
                     yield cast(BinaryIO, packed)
             else:
                 yield file
+        check_writable(path, overwrite)  # another job may have written it meanwhile
         draft.replace(path)
     except OSError as error:
         if error.errno is None or error.filename not in (None, str(draft)):
