@@ -117,9 +117,9 @@ def tag_files(
 ) -> None:
     """`guji-ner tag`: from files and folders to one file, or to a folder with one result each.
 
-    It holds one file, or one part of it, in memory, resumes when an interrupted call is made again, and
-    shares the files among the processes of `accelerate launch`. A file that cannot be read is
-    logged, and raises only once the others are done.
+    It holds one file, or a part of one, in memory at a time, resumes when an interrupted call is
+    made again, and shares the files among the processes of `accelerate launch`. A file that cannot
+    be read is logged, and raises only once the others are done.
 
     Args:
         format: That of the output. By default its suffix tells, and a folder gets jsonl.
@@ -211,7 +211,7 @@ def score(
     gold: Iterable[Document], predicted: Iterable[Document], train: Iterable[Document] | None = None
 ) -> dict[str, Any]:
     """What `guji-ner score --json --mistakes` gives. Each corpus may be a Dataset too."""
-    gold, predicted = list(gold), list(predicted)
+    gold, predicted = _labelled(gold), _labelled(predicted)
     refuse_own_markup(gold, predicted)
     return analyse(
         formats.require_text(_checked_passages(gold), "gold"),

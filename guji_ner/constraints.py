@@ -3,13 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .characters import CharacterIds, clean_name
-from .tagging_model import TaggingModel
 from .tags import OUTSIDE, write_tags
+
+if TYPE_CHECKING:  # it loads torch, which `guji-ner --help` must not
+    from .tagging_model import TaggingModel
 
 # Added for each character of a favoured name: the longer it is, the less it matches by chance.
 FAVOUR = math.log(4)
@@ -44,7 +47,7 @@ def tags_of_types(tags: Sequence[str], types: Collection[str]) -> NDArray[np.boo
 class _FoldedSpelling(dict[int, int]):
     """A table for `str.translate`: characters that the model reads alike become the same one."""
 
-    def __init__(self, model: TaggingModel, ids: CharacterIds) -> None:
+    def __init__(self, model: "TaggingModel", ids: CharacterIds) -> None:
         super().__init__()
         self._folding = model.folding
         self._ids = ids
@@ -70,7 +73,7 @@ class NameList:
         self,
         names: Names,
         argument: str,
-        model: TaggingModel,
+        model: "TaggingModel",
         ids: CharacterIds,
         own_types: Sequence[str] = (),
     ) -> None:
@@ -126,7 +129,7 @@ class Constraints:
 
     def __init__(
         self,
-        model: TaggingModel,
+        model: "TaggingModel",
         ids: CharacterIds,
         entity_types: Iterable[str] | None = None,
         names: Names | NameList | None = None,

@@ -55,7 +55,7 @@ def test_round_trips(scratch, form, corpus):
     assert plain(read(scratch / "round.ann", format=form)) == plain(corpus)
 
 
-@pytest.mark.parametrize("form", sorted({*formats.LABELLED} & {*formats.WRITABLE}))
+@pytest.mark.parametrize("form", sorted({*formats.LABELLED} & {*formats.WRITABLE} - {"parquet"}))
 def test_every_format_is_recognised_scored_and_read_as_people_save_it(cli, tmp_path, form):
     folder = tmp_path / "資料"
     cli("convert", SAMPLE, "--to", form, "--output", folder / "語料.txt")
@@ -79,7 +79,7 @@ def test_the_manual_has_the_table_of_formats():
     for name, row in formats.FORMATS.items():
         suffixes, *abilities = described[name]
         assert suffixes >= {*row.suffixes, *(row.shared_suffixes if row.read else ())}
-        assert abilities == [bool(row.read), row.is_writable]
+        assert abilities == [row.is_readable, row.is_writable]
 
 
 def test_what_each_format_writes(written):

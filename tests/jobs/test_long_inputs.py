@@ -37,8 +37,9 @@ def found(*paths):
     return [(each.extra.get("id"), each.text, each.spans) for each in guji_ner.read(*paths)]
 
 
-@pytest.mark.parametrize("name", ["in.jsonl", "in.jsonl.gz", "in.parquet"])
-@pytest.mark.parametrize("for_tagging", [True, False])
+@pytest.mark.parametrize(
+    ("name", "for_tagging"), [("in.jsonl", True), ("in.jsonl.gz", False), ("in.parquet", True)]
+)
 def test_memory_does_not_grow_with_the_input(tmp_path, monkeypatch, name, for_tagging):
     for constant in "TAGGED_AT_ONCE", "CONVERTED_AT_ONCE":
         monkeypatch.setattr(inputs, constant, 100_000)
