@@ -36,12 +36,12 @@ def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
 def _with_found(passage: Document, found: FoundInText) -> Document:
     found = FoundInText(*found)  # the code in an older model's folder gives fewer fields
     pauses = passage.pauses if found.pauses is None else tuple(map(Pause._make, found.pauses))
-    spans = (_span(entity) for entity in found.entities if entity["entity_group"] != OUTSIDE)
+    spans = (entity_span(entity) for entity in found.entities if entity["entity_group"] != OUTSIDE)
     broken = (BrokenRun(*run) for run in found.broken)
     return replace(passage, spans=tuple(spans), broken=tuple(broken), pauses=pauses)
 
 
-def _span(entity: Entity) -> Span:
+def entity_span(entity: Entity) -> Span:
     extra = {"word": entity["word"], "score": entity["score"]}
     if entity.get("alternatives"):
         # Without offsets, which in an edition would be those of the passage and not of the source.

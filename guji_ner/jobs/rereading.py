@@ -1,38 +1,36 @@
 """`tag --resolve` reads twice: once a text has introduced 李諤, a later bare 諤 is favoured.
 
-Only the sentences in which the first reading passed over such a name are tagged again.
+The encoder runs once. Only the words around such a name that the first reading passed over are
+decoded again, from the scores that it gave them.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..characters import wording, wording_positions
-from ..constraints import NameList
 from ..documents.document import Document
 from ..documents.kinds import PERSON, kind_of
+from ..documents.marks import Extent, Span
 from ..documents.passages import count_passages, passages
 from ..documents.retagging import retagged
-from ..resolution.people.expected_names import Extent, expected_names
+from ..resolution.people.expected_names import Expected, expected_names
 from ..resolution.scope import by_scope
-from ..windows import joined, sentences
 from .tag_step import TagStep
 
 if TYPE_CHECKING:
-    from ..tagging import Tagger
+    from torch import Tensor
 
+    from ..lists.list_matching import ListMatcher
+    from ..tagging import FoundInText, Tagger
+    from .kept_scores import KeepingTagger, Piece
 
-class _Piece(NamedTuple):
-    """Sentences that the tagger reads at once, so that alone they are read as in their passage."""
-
-    start: int
-    end: int
-    text: str
-    expected: list[Extent]
-    """Where people are expected, in the `wording` of `text`."""
+_MARGIN = 4  # characters beside an expected name whose reading may change with it
 
 
 @dataclass
@@ -49,108 +47,115 @@ class RereadingTagStep(TagStep):
         return self.reread(super().__call__(documents))
 
     def reread(self, tagged: Iterable[Document]) -> Iterator[Document]:
-        """A model without people, or decoding that takes no name lists, leaves them as they are."""
+        """Of those that this step has just tagged.
+
+        A model without people, or decoding that takes no name lists, leaves them as they are.
+        """
+        from .kept_scores import KeepingTagger
+
         tagger, _ = self._loaded
-        can_favour = tagger.decoder.decoding == "constrained" and _person_types(tagger)
+        if not isinstance(tagger, KeepingTagger):
+            yield from tagged
+            return
         for together in by_scope(tagged, self.scope):
-            yield from self._reread_scope(together) if can_favour else together
+            yield from self._reread_scope(together, tagger)
 
-    def _reread_scope(self, documents: list[Document]) -> Iterator[Document]:
-        from .finding import tag_documents
+    @cached_property
+    def _loaded(self) -> "tuple[Tagger, ListMatcher]":
+        from .kept_scores import KeepingTagger
 
-        tagger, matcher = self._loaded
+        tagger, matcher = super()._loaded
+        can_favour = tagger.decoder.decoding == "constrained" and _person_types(tagger)
+        return KeepingTagger(tagger) if can_favour else tagger, matcher
+
+    def _reread_scope(
+        self, documents: list[Document], tagger: "KeepingTagger"
+    ) -> Iterator[Document]:
         first = list(passages(documents))
-        pieces = [
-            _doubtful_pieces(passage, expected, tagger)
+        doubtful = [
+            _doubtful_pieces(passage, expected, tagger.take(wording(passage.text)))
             for passage, expected in zip(first, expected_names(first), strict=True)
         ]
-        doubtful = [piece for of_passage in pieces for piece in of_passage]
-        if not doubtful:
-            yield from documents
-            return
-
-        texts = [Document(piece.text) for piece in doubtful]
-        found = tag_documents(texts, _favouring(doubtful, tagger), self.processes.rank == 0)
+        pieces = [piece for of_passage in doubtful for piece in of_passage.values()]
+        found = tagger.tag_again(pieces, _person_types(tagger))
         second = (
-            _with_pieces(passage, of_passage, islice(found, len(of_passage)))
-            for passage, of_passage in zip(first, pieces, strict=True)
+            _with_pieces(passage, list(extents), islice(found, len(extents)))
+            for passage, extents in zip(first, doubtful, strict=True)
         )
+        both, matcher = zip(first, second, strict=True), self._loaded[1]
         for document in documents:
-            count = count_passages(document)
-            yield matcher(retagged(document, islice(second, count), further_pass=True))
+            own = list(islice(both, count_passages(document)))
+            if any(old is not new for old, new in own):
+                document = matcher(retagged(document, (new for _, new in own), further_pass=True))
+            yield document
 
 
 def _person_types(tagger: "Tagger") -> frozenset[str]:
     return frozenset(each for each in tagger.scorer.constraints.types if kind_of(each) == PERSON)
 
 
-def _doubtful_pieces(passage: Document, expected: list[Extent], tagger: "Tagger") -> list[_Piece]:
-    """Those with an expected name that is neither tagged, nor part of a longer one that is."""
-    people = {(span.start, span.end) for span in passage.spans if kind_of(span.label) == PERSON}
-    settled = {at for extent in people.intersection(expected) for at in range(*extent)}
-    missed = {start for start, end in expected if not settled.issuperset(range(start, end))}
-    if not missed:
-        return []
+def _doubtful_pieces(
+    passage: Document, expected: list[Expected], emissions: "Tensor"
+) -> dict[Extent, "Piece"]:
+    """The words around each expected name that is neither tagged nor within a longer one."""
+    from .kept_scores import Piece
 
-    config, offsets = tagger.scorer.model.config, wording_positions(passage.text)
-    bounds = sentences(wording(passage.text), config.sentence_ends, config.closing_marks)
-    pieces = []
-    for first, stop in joined(bounds, config.window) if config.context else bounds:
+    people = {(span.start, span.end) for span in passage.spans if kind_of(span.label) == PERSON}
+    settled = {
+        at for start, end, _ in expected if (start, end) in people for at in range(start, end)
+    }
+    missed = [each[:2] for each in expected if not settled.issuperset(range(*each[:2]))]
+    if not missed:
+        return {}
+
+    offsets = wording_positions(passage.text)
+    starts = offsets[:, 0]
+    taken = np.zeros(len(starts), bool)
+    named = [*((span.start, span.end) for span in passage.spans), *(each[:2] for each in expected)]
+    for first, stop in starts.searchsorted(named).tolist():
+        taken[first:stop] = True
+
+    pieces = {}
+    for first, stop in _around(starts.searchsorted(missed).tolist(), taken.tolist()):
         start, end = int(offsets[first, 0]), int(offsets[stop - 1, 1])
         within = expected[bisect_left(expected, (start,)) : bisect_left(expected, (end,))]
-        if any(at in missed for at, _ in within):
-            places = offsets[first:stop, 0].searchsorted([e for e in within if e[1] <= end])
-            extents = list(map(tuple, places.tolist()))
-            pieces.append(_Piece(start, end, passage.text[start:end], extents))
+        places = starts[first:stop].searchsorted([each[:2] for each in within]).tolist()
+        favoured = [(*place, each.weight) for place, each in zip(places, within, strict=True)]
+        is_cut = first > 0, stop < len(starts)
+        pieces[start, end] = Piece(passage.text[start:end], emissions[first:stop], favoured, is_cut)
     return pieces
 
 
+def _around(missed: Iterable[Sequence[int]], taken: list[bool]) -> list[Extent]:
+    """Stretches of positions that hold the missed names, and begin and end outside any name."""
+    stretches: list[Extent] = []
+    for first, stop in missed:
+        joined, reached = stretches[-1] if stretches else (0, 0)
+        first, stop = max(first - _MARGIN, 0), max(min(stop + _MARGIN, len(taken)), reached)
+        while first > 0 and first >= reached and taken[first]:
+            first -= 1
+        while stop < len(taken) and taken[stop - 1]:
+            stop += 1
+        if first < reached:
+            stretches[-1] = joined, stop
+        else:
+            stretches.append((first, stop))
+    return stretches
+
+
 def _with_pieces(
-    passage: Document, pieces: Sequence[_Piece], tagged: Iterable[Document]
+    passage: Document, pieces: list[Extent], tagged: Iterable["FoundInText"]
 ) -> Document:
-    """The passage with the entities of these pieces in place of those that it had there."""
-    reread = {at for piece in pieces for at in range(piece.start, piece.end)}
-    spans = [span for span in passage.spans if reread.isdisjoint(range(span.start, span.end))]
-    for piece, found in zip(pieces, tagged, strict=True):
-        shift = piece.start
-        spans += (replace(s, start=s.start + shift, end=s.end + shift) for s in found.spans)
-    return replace(passage, spans=tuple(sorted(spans)))
+    """The passage with the entities of these pieces, or itself if those are what it has."""
+    from .finding import entity_span
 
-
-class _ExpectedNames(NameList):
-    """The user's favoured names, and in each piece its own, so that pieces can share a batch."""
-
-    def __init__(self, pieces: Iterable[_Piece], tagger: "Tagger") -> None:
-        super().__init__((), "names", tagger.scorer.model, tagger.scorer.ids)
-        self._listed = tagger.scorer.constraints.favoured
-        self._person_types = _person_types(tagger)
-        self._expected: dict[str, list[Extent]] = defaultdict(list)
-        for piece in pieces:
-            self._expected[wording(piece.text)] += piece.expected
-
-    def __len__(self) -> int:
-        return len(self._listed) + len(self._expected)
-
-    def find(self, characters: str) -> Iterator[tuple[int, int, frozenset[str]]]:
-        yield from self._listed.find(characters)
-        for start, end in self._expected[characters]:
-            yield start, end, self._person_types
-
-
-def _favouring(pieces: Iterable[_Piece], tagger: "Tagger") -> "Tagger":
-    """A tagger with the same options that also favours the names expected in `pieces`."""
-    from ..tagging import Tagger
-
-    scorer, constraints = tagger.scorer, tagger.scorer.constraints
-    return Tagger(
-        scorer.model,
-        scorer.ids,
-        device=scorer.device,
-        decoding="constrained",
-        entity_types=constraints.types,
-        names=_ExpectedNames(pieces, tagger),
-        force_names=constraints.forced,
-        forbid_names=constraints.forbidden,
-        threshold=tagger.threshold,
-        alternatives=tagger.decoder.alternatives,
-    )
+    found = [
+        Span(span.start + start, span.end + start, span.label, span.extra)
+        for (start, _), each in zip(pieces, tagged, strict=True)
+        for span in map(entity_span, each.entities)
+    ]
+    reread = {at for piece in pieces for at in range(*piece)}
+    if found == [span for span in passage.spans if span.start in reread]:
+        return passage
+    others = (span for span in passage.spans if span.start not in reread)
+    return replace(passage, spans=tuple(sorted([*others, *found])))

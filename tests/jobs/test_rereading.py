@@ -12,7 +12,7 @@ from guji_ner.resolution.people.expected_names import expected_names
 def expected(text):
     lines = book(text)
     found = zip(lines, expected_names(lines), strict=True)
-    return [[line.text[start:end] for start, end in extents] for line, extents in found]
+    return [[line.text[start:end] for start, end, _ in extents] for line, extents in found]
 
 
 def test_names_are_expected_from_their_introduction_on():

@@ -3,34 +3,66 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from ...documents.document import Document
+from ...documents.kinds import PERSON
+from ...documents.marks import Extent
 from ...documents.variants import folded
-from ..scope import Scope
+from ..scope import Scope, pattern
 from .identifying import resolve_people
 from .memory import REACH
+from .namesakes import unnumbered
 from .person import Person
-from .personal_names import Tie, short_forms
+from .personal_names import Tie, analysed, short_forms
 
-Extent = tuple[int, int]
+_WEIGHT_OF_SUBJECT = 1.0
+_SAID_TWICE = pattern(r"(\w{1,2})\1(?=生)")
 
 
-def expected_names(passages: Sequence[Document]) -> list[list[Extent]]:
-    """For each tagged passage of one scope, the starts and ends of such names, in order."""
+class Expected(NamedTuple):
+    start: int
+    end: int
+    weight: float
+    """How strongly, where 1 is as much as a name in a user's list."""
+
+
+def expected_names(passages: Sequence[Document]) -> list[list[Expected]]:
+    """For each tagged passage of one scope, such names in order."""
     scope = Scope(passages)
-    found: set[Extent] = set()
+    found: dict[Extent, float] = {}
     for person in resolve_people(scope):
         forms = set(_forms(person))
         for start, end in _remembered(person, scope) if forms else ():
             for form in forms:
-                found.update(_occurrences(form, scope.text, start, end))
+                found.update(dict.fromkeys(_occurrences(form, scope.text, start, end), 1))
+    found.update(dict.fromkeys(_of_subjects(scope), _WEIGHT_OF_SUBJECT))
+    found.update(dict.fromkeys(_in_pedigrees(scope), _WEIGHT_OF_SUBJECT))
 
     starts = list(accumulate((len(passage.text) + 1 for passage in passages), initial=0))
-    by_passage: list[list[Extent]] = [[] for _ in passages]
-    for start, end in sorted(found):
+    by_passage: list[list[Expected]] = [[] for _ in passages]
+    for (start, end), weight in sorted(found.items()):
         number = bisect_right(starts, start) - 1
-        by_passage[number].append((start - starts[number], end - starts[number]))
+        by_passage[number].append(Expected(start - starts[number], end - starts[number], weight))
     return by_passage
+
+
+def _of_subjects(scope: Scope) -> Iterator[Extent]:
+    """A life calls its subject by his given name from beginning to end."""
+    for life in scope.lives:
+        name, surname = folded(unnumbered(life.identity)), folded(life.surname)
+        given = name.removeprefix(surname)
+        if surname and given != name and analysed(given).title == "" and given not in "公君氏":
+            for form in name, given:
+                yield from _occurrences(form, scope.text, life.start, life.end)
+
+
+def _in_pedigrees(scope: Scope) -> Iterator[Extent]:
+    """In 烈生禎禎生忠, a tagger takes the son and the father that he became for one name."""
+    for mention in scope.of_kind(PERSON):
+        match = _SAID_TWICE.match(scope.text, mention.start)
+        if match and match.end() == mention.end:
+            yield from (match.span(1), (match.end(1), match.end()))
 
 
 def _forms(person: Person) -> Iterator[str]:
