@@ -17,6 +17,7 @@ from .bare_wording import BareWording
 from .dates.dating import resolve_dates
 from .findings import has_listed_keys, with_findings
 from .links.linking import link
+from .lives.fact_finding import with_facts
 from .people.identifying import resolve_people
 from .scope import Scope, by_scope
 
@@ -81,6 +82,7 @@ class Resolver:
             link(scope, people, lists, timeline, settings.years)
 
         after = with_findings(before, scope, settings.unknown_lists or not all(at_hand))
+        after = with_facts(after, scope, timeline)
         if recorded is None and not self.afresh:
             _report_changes(before, after)
         after = bare.restored(after)

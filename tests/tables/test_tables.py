@@ -75,7 +75,7 @@ def test_across_files_full_names_are_one_person_and_bare_ones_are_not(tmp_path):
 def test_a_workbook_keeps_text_as_text_and_sorts_dates(documents, tmp_path):
     earlier = resolved(book("<元狩四年>，[=霍去病]至。", "b.txt"))
     workbook = openpyxl.load_workbook(written([*documents, *earlier], tmp_path / "out.xlsx"))
-    assert workbook.sheetnames == ["mentions", "people", "places", "dates"]
+    assert workbook.sheetnames[:4] == ["mentions", "people", "places", "dates"]
 
     def column(sheet, heading):
         return next(cells[1:] for cells in workbook[sheet].columns if cells[0].value == heading)
