@@ -38,10 +38,10 @@ def main() -> None:
             given, result = (Path(folder, f"{n}.{form}") for n, form in enumerate(options.formats))
             guji_ner.write(records(paragraphs, size), given)
             cost = cost_of("tag", given, "--model", options.model, "--output", result)
+            read, written = (path.stat().st_size / 1e6 for path in (given, result))
             print(
                 f"{size:,} characters: {cost.seconds:.0f} s of processor time, "
-                f"{cost.peak_megabytes:.0f} MB at the peak, {given.stat().st_size / 1e6:.0f} MB in, "
-                f"{result.stat().st_size / 1e6:.0f} MB out",
+                f"{cost.peak_megabytes:.0f} MB at the peak, {read:.0f} MB in, {written:.0f} MB out",
                 flush=True,
             )
 
