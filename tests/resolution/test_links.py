@@ -151,10 +151,3 @@ def test_a_tomb_is_not_its_garrison_nor_a_region_its_governors_seat(linked):
     content = "name,id\n昭陵衛,1\n河東節度,2\n"
     text = "葬於{昭陵}。{河東}亂，{河東}節度使至。"
     assert places(linked(text, content)) == [None, None, "2"]
-
-
-def test_the_only_row_of_the_time_is_left_open_if_the_neighbours_point_to_another(linked):
-    content = "name,id,from,to,lat,lon\n撫州,south,960,1279,28,116.4\n桓州,h,1200,1300,42.3,116\n"
-    text = "<中統元年>，置{撫州}、{桓州}。"
-    assert places(linked(text, content)) == ["south", "h"]
-    assert places(linked(text, content + "撫州,north,1130,1234,41.2,114.7\n")) == [None, "h"]

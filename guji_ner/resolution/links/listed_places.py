@@ -35,7 +35,6 @@ _SAME_SPOT = 15  # km
 _WITHIN_ITS_PREFECTURE = 200  # km
 _IN_ITS_REGION = 350  # km
 _CLEARLY_FARTHER = 2.5  # times as far
-_GAP_IN_A_LIST = 50  # years
 _NEARBY = 40  # characters
 _JOINS_PLACES = pattern("[之府州郡路]?")  # as in 杭州之錢塘
 
@@ -67,30 +66,7 @@ def choose_places(
         if chosen:
             spot, grounds = chosen
             choices[mention] = _at_one_spot(spot, grounds, _is_dated(mention, periods))
-    for mention, choice in choices.items():
-        rivals = _rivals(mention, choice, lookup, periods)
-        if rivals and surroundings.point_away(mention, choice.matches, rivals):
-            basis = f"{choice.entry.source} has a nearer place of this name for other years"
-            choices[mention] = Choice([*choice.matches, *rivals], basis)
     return choices
-
-
-def _rivals(mention: Occurrence, choice: Choice, lookup: Lookup, periods: Periods) -> list[Match]:
-    """Namesakes elsewhere whose years only just miss the text's. A list that goes by dynasties has
-    gaps between them, in which the one row of the time may be another state's."""
-    period, point = periods.near(mention), choice.entry.point
-    if not (choice.is_settled and period and point) or mention.decided("id"):
-        return []
-    around = period[0] - _GAP_IN_A_LIST, period[1] + _GAP_IN_A_LIST
-    return [
-        match
-        for matches in lookup.by_name(mention.written, mention.kind)
-        for match in matches
-        if match.entry.point
-        and _distance(match.entry.point, point) > _IN_ITS_REGION
-        and overlaps(years_of(match.entry), around)
-        and not overlaps(years_of(match.entry), period)
-    ]
 
 
 def _by_name_and_time(
@@ -225,12 +201,6 @@ class _Surroundings:
             return spot, f"near {names}"
         spot = _nearest(spots, list(self._by_section.get(mention.section, ())), _IN_ITS_REGION)
         return (spot, "near the text's other places") if spot else None
-
-    def point_away(self, mention: Occurrence, spot: Spot, rivals: list[Match]) -> bool:
-        """Whether the places around it clearly lie nearer to one of the rivals than to `spot`."""
-        nearby = [each.point for each in self._nearby(mention) if each.mention.name != mention.name]
-        pairs = ([spot, [rival]] for rival in rivals)
-        return any(_nearest(pair, nearby, _IN_ITS_REGION) is pair[1] for pair in pairs)
 
     def _holder(self, mention: Occurrence) -> Occurrence | None:
         """The place named just before, such as 杭州 in 杭州錢塘."""
