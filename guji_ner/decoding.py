@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import pad
 
-from .batching import POOL_SIZE, in_batches, padded
+from .batching import POOL_SIZE, in_batches, padded, pools
 from .constraints import NameList, tags_of_types
 from .crf import Lattice
 from .crf_spans import SpanProbability, likely_spans, path_log_probabilities
@@ -26,6 +26,7 @@ from .tags import IGNORED, read_runs
 
 _DIVIDE_FROM = 512  # positions of one sentence
 _SEARCHED = 64  # the last positions, among which a place to divide is sought
+_SEARCH_EVERY = 100  # positions, or at the next end of a window
 _CERTAIN = 0.99  # the probability of O that such a place needs
 _OVERLONG = 2048  # from this length on, O need only be more likely than not
 _LEAST_ALTERNATIVE = 0.05  # the probability from which another reading is listed
@@ -67,20 +68,24 @@ class Decoder:
 
     def stitch(self, windows: Iterable[ScoredStretch]) -> Iterator[ScoredStretch]:
         """Join the windows of each sentence, and divide a long one where no name can be cut."""
+        # The papers' two decodings are left exact.
+        least = _SEARCH_EVERY if self.decoding == "constrained" else inf
         held: list[ScoredStretch] = []
         length = 0
-        for window in windows:
-            held.append(window)
-            length += len(window.characters)
-            if not window.goes_on:
-                yield _joined(held)
-                held, length = [], 0
-            # The papers' two decodings are left exact.
-            elif length >= _DIVIDE_FROM and self.decoding == "constrained":
-                searched = _joined(held[-_SEARCHED:]).emissions[-_SEARCHED:]
-                place, certainty = self._likeliest_outside(searched)
-                if certainty >= (_CERTAIN if length < _OVERLONG else 0.5):
-                    finished, rest = _divided(_joined(held), length - len(searched) + place)
+        for pool in pools(_in_pieces(windows, least), lambda piece: len(piece.characters)):
+            places = self._likeliest_outside([piece for piece in pool if piece.goes_on])
+            for piece in pool:
+                held.append(piece)
+                length += len(piece.characters)
+                if not piece.goes_on:
+                    yield _joined(held)
+                    held, length = [], 0
+                    continue
+                place, certainty = next(places)
+                if length >= _DIVIDE_FROM and certainty >= (
+                    _CERTAIN if length < _OVERLONG else 0.5
+                ):
+                    finished, rest = _divided(_joined(held), length - _SEARCHED + place)
                     yield finished
                     held, length = [rest], len(rest.characters)
 
@@ -149,15 +154,34 @@ class Decoder:
         lattice = self.model.lattice(emissions, mask).tempered(self.temperature)
         return replace(lattice, allowed=emissions > -inf)
 
-    def _likeliest_outside(self, emissions: Tensor) -> tuple[int, float]:
-        """The position in the middle half of `emissions` most likely to be O, and how likely."""
-        # With a blank position at each end, the piece can start or stop inside a name.
-        open_ended = pad(emissions, (0, 0, 1, 1))[None]
+    def _likeliest_outside(self, pieces: list[ScoredStretch]) -> Iterator[tuple[int, float]]:
+        """Among the last `_SEARCHED` positions of each piece: the likeliest O, and how likely.
+
+        Only the middle half can be chosen. All pieces share one lattice, as that is far quicker.
+        """
+        if not pieces:
+            return
+        ends = torch.stack([piece.emissions[-_SEARCHED:] for piece in pieces])
+        open_ended = pad(ends, (0, 0, 1, 1))  # blank positions, so that a name can cross each end
         mask = torch.ones_like(open_ended[:, :, 0], dtype=torch.bool)
-        outside = self._lattice(open_ended, mask).legal().marginals()[0, 1:-1, 0]
-        margin = len(emissions) // 4
-        certainty, place = outside[margin : len(outside) - margin].max(0)
-        return margin + int(place), float(certainty)
+        # Without the temperature, which changes no path and would leave hardly any place certain.
+        lattice = replace(self, temperature=1.0)._lattice(open_ended, mask)
+        outside = lattice.legal().marginals()[:, 1:-1, 0]
+        margin = _SEARCHED // 4
+        certainties, places = outside[:, margin:-margin].max(1)
+        yield from zip((margin + places).tolist(), certainties.tolist(), strict=True)
+
+
+def _in_pieces(windows: Iterable[ScoredStretch], least: float) -> Iterator[ScoredStretch]:
+    """Windows joined until their sentence ends, or they have at least this many positions."""
+    held: list[ScoredStretch] = []
+    length = 0
+    for window in windows:
+        held.append(window)
+        length += len(window.characters)
+        if length >= least or not window.goes_on:
+            yield _joined(held)
+            held, length = [], 0
 
 
 def _in_batches(

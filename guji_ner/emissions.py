@@ -5,8 +5,8 @@ scores come back in the order of the text.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from torch import Tensor
 from .batching import in_batches, pools
 from .characters import CharacterIds
 from .constraints import Biases, Constraints
+from .onnx_encoder import torch_on_one_thread
 from .packed_rows import ROW_WIDTH, pack
 from .pauses import likeliest_marks
 from .tagging_model import Emitted, TaggingModel
@@ -89,7 +90,13 @@ class EmissionScorer:
     ) -> Iterator[ScoredStretch]:
         """A stretch for each window of the `visible` texts. Together they tile the texts."""
         budget = _CPU_BATCH if self.device.type == "cpu" else _ACCELERATOR_BATCH
-        score_batch = partial(self._score_batch, progress=progress)
+        config = self.model.config
+        is_mostly_onnx = config.exported and not config.companion and not config.use_bilstm
+
+        def score_batch(batch: list[_Row]) -> list[list[ScoredStretch]]:
+            with torch_on_one_thread() if is_mostly_onnx else nullcontext():
+                return self._score_batch(batch, progress)
+
         for pool in pools(chain.from_iterable(map(self._cut, texts)), len):
             packing = pack([len(window) for window in pool], self.row_width)
             rows = [[pool[index] for index in indices] for indices in packing]

@@ -3,6 +3,8 @@
 import importlib
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,20 @@ from torch import Tensor, nn
 
 GRAPH = "model.onnx"
 _NOT_LOADED = "an exported model has no encoder unless from_pretrained loads it"
+
+
+@contextmanager
+def torch_on_one_thread() -> Iterator[None]:
+    """Around a call of an exported model, for which torch has little to do.
+
+    After any parallel step, torch's other threads spin on the cores that ONNX Runtime then needs.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class ExportedEncoder(nn.Module):

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
+import numpy as np
 from torch import Tensor
 
 from .characters import visible
@@ -29,7 +30,8 @@ def likeliest_marks(logits: Tensor, marks: str) -> list[str]:
     """
     is_pause = logits.float().softmax(2)[:, :, 0] < 0.5
     classes = (logits[:, :, 1:].argmax(2) + 1) * is_pause
-    return ["".join(map((NO_PAUSE + marks).__getitem__, row)) for row in classes.tolist()]
+    characters = np.array([NO_PAUSE, *marks])[classes.cpu().numpy()]  # (B, T)
+    return characters.view(f"U{logits.size(1)}").ravel().tolist()
 
 
 def unpunctuated_parts(text: str) -> Iterator[range]:
