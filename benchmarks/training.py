@@ -5,11 +5,12 @@
 Both sides load the backbone, encode the corpus, train in batches of 16 and save the weights.
 They train for one epoch, and the stock side has Trainer's defaults. With --whole, the stock side
 is the accuracy baseline, 3 epochs grouped by length, and ours is the whole recipe, with its
-evaluations, checkpoints and calibration.
+companion, evaluations, checkpoints and calibration.
 """
 
 import argparse
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,7 @@ def main() -> None:
     parser.add_argument("--whole", action="store_true")
     parser.add_argument("--bf16", action="store_true", help="on both sides")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--processor-time", action="store_true", help="for a machine that is busy")
     options = parser.parse_args()
 
     sentences = read_labelled(options.corpus)[:: options.every]
@@ -54,7 +56,8 @@ def main() -> None:
             "stock": lambda: stock(sentences, backbone, layers, output, **theirs),
             "ours": lambda: train(sentences, output, overwrite=True, **ours),
         }
-        slow, fast = medians(sides, options.repeats).values()
+        clock = time.process_time if options.processor_time else time.perf_counter
+        slow, fast = medians(sides, options.repeats, clock).values()
     row = [layers, len(sentences), f"{slow:.0f}", f"{fast:.0f}", f"{slow / fast:.2f}×"]
     print(table(["Layers", "Sentences", "Stock, seconds", "Ours, seconds", "Our speed"], [row]))
 
