@@ -19,8 +19,7 @@ class Piece(NamedTuple):
 
     text: str
     emissions: Tensor
-    favoured: Sequence[tuple[int, int, float]]
-    """The start and end of each, and how many times as much as a listed name."""
+    favoured: Sequence[Sequence[int]]
     is_cut: tuple[bool, bool]
     """Whether the text goes on before it and after it. Such an edge stays outside any name."""
 
@@ -79,15 +78,15 @@ class _Replay(Tagger):
     def _favouring(self, piece: Piece) -> Tensor:
         config = self.scorer.model.config
         emissions = piece.emissions.float().numpy()
-        biases: dict[tuple[int, int], float] = {}
-        for start, end, weight in piece.favoured:
-            for label in self._types:
-                tags = write_tags(end - start, [(0, end - start, label)])
-                for cell in enumerate(map(config.tag_ids.__getitem__, tags), start):
-                    biases[cell] = max(weight, biases.get(cell, 0))
-        for cell, weight in biases.items():
+        cells = {
+            (at, config.tag_ids[tag])
+            for start, end in piece.favoured
+            for label in self._types
+            for at, tag in enumerate(write_tags(end - start, [(0, end - start, label)]), start)
+        }
+        for cell in cells:
             # Decoding divides all scores by the temperature, which must not weaken the favour.
-            emissions[cell] += weight * FAVOUR * config.score_temperature
+            emissions[cell] += FAVOUR * config.score_temperature
         for edge, is_cut in zip((0, -1), piece.is_cut, strict=True):
             if is_cut:
                 emissions[edge] = -inf

@@ -19,7 +19,7 @@ from ..documents.kinds import PERSON, kind_of
 from ..documents.marks import Extent, Span
 from ..documents.passages import count_passages, passages
 from ..documents.retagging import retagged
-from ..resolution.people.expected_names import Expected, expected_names
+from ..resolution.people.expected_names import expected_names
 from ..resolution.scope import by_scope
 from .tag_step import TagStep
 
@@ -95,23 +95,21 @@ def _person_types(tagger: "Tagger") -> frozenset[str]:
 
 
 def _doubtful_pieces(
-    passage: Document, expected: list[Expected], emissions: "Tensor"
+    passage: Document, expected: list[Extent], emissions: "Tensor"
 ) -> dict[Extent, "Piece"]:
     """The words around each expected name that is neither tagged nor within a longer one."""
     from .kept_scores import Piece
 
     people = {(span.start, span.end) for span in passage.spans if kind_of(span.label) == PERSON}
-    settled = {
-        at for start, end, _ in expected if (start, end) in people for at in range(start, end)
-    }
-    missed = [each[:2] for each in expected if not settled.issuperset(range(*each[:2]))]
+    settled = {at for extent in people.intersection(expected) for at in range(*extent)}
+    missed = [extent for extent in expected if not settled.issuperset(range(*extent))]
     if not missed:
         return {}
 
     offsets = wording_positions(passage.text)
     starts = offsets[:, 0]
     taken = np.zeros(len(starts), bool)
-    named = [*((span.start, span.end) for span in passage.spans), *(each[:2] for each in expected)]
+    named = [*((span.start, span.end) for span in passage.spans), *expected]
     for first, stop in starts.searchsorted(named).tolist():
         taken[first:stop] = True
 
@@ -119,8 +117,7 @@ def _doubtful_pieces(
     for first, stop in _around(starts.searchsorted(missed).tolist(), taken.tolist()):
         start, end = int(offsets[first, 0]), int(offsets[stop - 1, 1])
         within = expected[bisect_left(expected, (start,)) : bisect_left(expected, (end,))]
-        places = starts[first:stop].searchsorted([each[:2] for each in within]).tolist()
-        favoured = [(*place, each.weight) for place, each in zip(places, within, strict=True)]
+        favoured = starts[first:stop].searchsorted(within).tolist()
         is_cut = first > 0, stop < len(starts)
         pieces[start, end] = Piece(passage.text[start:end], emissions[first:stop], favoured, is_cut)
     return pieces

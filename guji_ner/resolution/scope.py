@@ -9,7 +9,7 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..characters import PASSED_OVER, clean_name, visible
+from ..characters import clean_name, visible
 from ..documents.decisions import has_decisions
 from ..documents.derivation import RESOLVED_WITH, derivation_of
 from ..documents.document import DATASET, Document, origin
@@ -183,11 +183,11 @@ class Scope:
     def before(self, occurrence: Occurrence, length: int = 8) -> str:
         """The folded words that lead up to it in its paragraph."""
         start = max(occurrence.start - length, occurrence.paragraph.start)
-        return PASSED_OVER.sub("", self.text[start : occurrence.start]).strip()
+        return self.text[start : occurrence.start].strip()
 
     def after(self, occurrence: Occurrence, length: int = 8) -> str:
         end = min(occurrence.end + length, occurrence.paragraph.stop)
-        return PASSED_OVER.sub("", self.text[occurrence.end : end]).strip()
+        return self.text[occurrence.end : end].strip()
 
     def _open_section(self, start: int, heading: str, length: int, chapter: str) -> None:
         """`length` is that of the heading in the text."""

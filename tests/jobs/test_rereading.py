@@ -12,7 +12,7 @@ from guji_ner.resolution.people.expected_names import expected_names
 def expected(text):
     lines = book(text)
     found = zip(lines, expected_names(lines), strict=True)
-    return [[line.text[start:end] for start, end, _ in extents] for line, extents in found]
+    return [[line.text[start:end] for start, end in extents] for line, extents in found]
 
 
 def test_names_are_expected_from_their_introduction_on():
@@ -22,6 +22,14 @@ def test_names_are_expected_from_their_introduction_on():
         ["士恢", "谔"],
     ]
     assert expected("[釋道安]至。\n道安卒。")[1] == ["道安", "安"]
+
+
+def test_the_subject_of_a_life_is_expected_though_the_tagger_has_missed_him():
+    assert expected("公姓曾氏，諱鞏，字子固。\n鞏好學。") == [["鞏"], ["鞏"]]
+
+
+def test_a_name_that_a_pedigree_repeats_is_expected_twice():
+    assert expected("烈生[禎禎]生忠。") == [["禎", "禎"]]
 
 
 @pytest.mark.parametrize(

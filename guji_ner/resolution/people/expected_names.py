@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 from ...documents.document import Document
 from ...documents.kinds import PERSON
@@ -16,34 +15,25 @@ from .namesakes import unnumbered
 from .person import Person
 from .personal_names import Tie, analysed, short_forms
 
-_WEIGHT_OF_SUBJECT = 1.0
 _SAID_TWICE = pattern(r"(\w{1,2})\1(?=生)")
 
 
-class Expected(NamedTuple):
-    start: int
-    end: int
-    weight: float
-    """How strongly, where 1 is as much as a name in a user's list."""
-
-
-def expected_names(passages: Sequence[Document]) -> list[list[Expected]]:
-    """For each tagged passage of one scope, such names in order."""
+def expected_names(passages: Sequence[Document]) -> list[list[Extent]]:
+    """For each tagged passage of one scope, the starts and ends of such names, in order."""
     scope = Scope(passages)
-    found: dict[Extent, float] = {}
+    found: set[Extent] = set()
     for person in resolve_people(scope):
         forms = set(_forms(person))
         for start, end in _remembered(person, scope) if forms else ():
             for form in forms:
-                found.update(dict.fromkeys(_occurrences(form, scope.text, start, end), 1))
-    found.update(dict.fromkeys(_of_subjects(scope), _WEIGHT_OF_SUBJECT))
-    found.update(dict.fromkeys(_in_pedigrees(scope), _WEIGHT_OF_SUBJECT))
+                found.update(_occurrences(form, scope.text, start, end))
+    found.update(_of_subjects(scope), _in_pedigrees(scope))
 
     starts = list(accumulate((len(passage.text) + 1 for passage in passages), initial=0))
-    by_passage: list[list[Expected]] = [[] for _ in passages]
-    for (start, end), weight in sorted(found.items()):
+    by_passage: list[list[Extent]] = [[] for _ in passages]
+    for start, end in sorted(found):
         number = bisect_right(starts, start) - 1
-        by_passage[number].append(Expected(start - starts[number], end - starts[number], weight))
+        by_passage[number].append((start - starts[number], end - starts[number]))
     return by_passage
 
 
@@ -52,7 +42,7 @@ def _of_subjects(scope: Scope) -> Iterator[Extent]:
     for life in scope.lives:
         name, surname = folded(unnumbered(life.identity)), folded(life.surname)
         given = name.removeprefix(surname)
-        if surname and given != name and analysed(given).title == "" and given not in "公君氏":
+        if surname and given != name and given.isalpha() and not analysed(name).title:
             for form in name, given:
                 yield from _occurrences(form, scope.text, life.start, life.end)
 
