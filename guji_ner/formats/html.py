@@ -10,7 +10,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from ..documents.decisions import has_decisions
 from ..documents.document import Document
@@ -63,8 +63,8 @@ def _packed(documents: Sequence[Document]) -> Iterator[bytes]:
     places = [[each.source, each.line, list(each.line_ends), each.broken] for each in documents]
     pieces = chain([json.dumps(places, default=dict), "\n"], jsonl.write(documents))
     packer = zlib.compressobj(_FASTEST, wbits=_GZIP)
-    while batch := list(islice(pieces, 1000)):
-        yield packer.compress("".join(batch).encode(errors="surrogatepass"))
+    for piece in pieces:
+        yield packer.compress(piece.encode(errors="surrogatepass"))
     yield packer.flush()
 
 

@@ -29,6 +29,7 @@ _EDITIONS = {
     markus.KIND: markus.parse,
 }
 _OTHER_TOOLS_KEYS = "label labels entities entity_list annotations ner ner_tags tags ents".split()
+_SPANS_AT_ONCE = 500  # starting the encoder for each would take as long as encoding it
 _PIECE = 100_000  # characters of a text that are written at once
 
 _dump = json.JSONEncoder(ensure_ascii=False).encode
@@ -115,8 +116,9 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         for start in range(0, len(document.text), _PIECE):
             yield _dump(document.text[start : start + _PIECE])[1:-1]
         yield '", "spans": ['
-        for index, span in enumerate(document.spans):
-            yield (", " if index else "") + _dump(span_record(span))
+        for first in range(0, len(document.spans), _SPANS_AT_ONCE):
+            some = document.spans[first : first + _SPANS_AT_ONCE]
+            yield (", " if first else "") + _dump(list(map(span_record, some)))[1:-1]
         yield "]}\n"
 
 

@@ -44,9 +44,15 @@ def content(
     keys: _Numbering[tuple[tuple[str, object], ...]] = _Numbering()
 
     def row(span: Span) -> list[object]:
-        others = tuple(item for item in span.extra.items() if item[0] != "score")
-        score = None if span.score is None else round(span.score, 6)
-        return [span.start, span.end, span.label, score, keys[others]]
+        others, score = dict(span.extra), span.score
+        others.pop("score", None)
+        return [
+            span.start,
+            span.end,
+            span.label,
+            score and round(score, 6),
+            keys[tuple(others.items())],
+        ]
 
     def file(section: Section) -> dict[str, object]:
         own_lives = sorted(

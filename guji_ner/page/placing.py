@@ -75,9 +75,11 @@ def _keys_of_fact(fact: Fact) -> dict[str, object]:
 
 def _keys(span: Span, names: Sequence[str]) -> dict[str, object]:
     given = span.extra
-    keys: dict[str, object] = {n: str(given[n]) for n in names if given.get(n) not in (None, "")}
+    keys: dict[str, object] = {
+        name: str(given[name]) for name in names if name in given and given[name] not in (None, "")
+    }
     if span.is_decided:
         keys[DECIDED] = True
-    elif span.score is not None:
-        keys["score"] = span.score
+    else:
+        keys["score"] = given.get("score")
     return keys

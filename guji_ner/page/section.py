@@ -53,6 +53,8 @@ class Section:
         return self.start + self.running.extent(passage.number, offset, offset)[0]
 
     def from_passage(self, passage: PlacedPassage) -> Move:
+        if len(passage.plain.text) == passage.end - passage.start:
+            return lambda start, end: (passage.start + start, passage.start + end)
         return lambda start, end: (self.position(passage, start), self.position(passage, end))
 
 

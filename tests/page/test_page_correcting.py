@@ -134,6 +134,10 @@ def test_a_new_type_is_one_word(correct):
     user.button("Add entity").click()
     assert user.marks()[0] == "𠮷 __proto__!"
     assert user.texts("#legend label")[-1] == "__proto__ 1"
+    user.page.locator("#type").select_option(label="New type…")
+    user.page.get_by_label("Name of the new type").fill("GOD")
+    user.button("Confirm").click()
+    assert user.marks()[0] == "𠮷 GOD!"
 
 
 def test_a_decision_applies_everywhere_after_a_preview(correct):

@@ -78,6 +78,10 @@ def test_the_contents_lead_to_chapters_and_the_place_outlasts_a_reload(visit, tm
     assert user.texts("#contents button") == ["唐書 front matter", "唐書 卷7", "本紀", "列傳"]
     user.press("PageDown")
     expect(user.page.locator("main h2").first).not_to_be_in_viewport()
+    user.button("唐書 front matter").click()
+    user.button("Options").click()
+    user.press("PageDown")
+    expect(user.page.locator("main h2").first).not_to_be_in_viewport()
     user.button("列傳").click()
     expect(user.page.get_by_role("heading", name="列傳")).to_be_in_viewport()
     assert user.texts("#contents [aria-current]") == ["列傳"]

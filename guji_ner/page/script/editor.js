@@ -118,7 +118,8 @@ export function decideType(label) {
 
 export function confirmEntity() {
   const entity = currentEntity();
-  if (entity) thenGoOn(() => setType(entity.label, typedPerson()));
+  if (control("type").value === NEW_TYPE) useChosenType();
+  else if (entity) thenGoOn(() => setType(entity.label, typedPerson()));
 }
 
 /** @param {number} start @param {number} end */

@@ -116,6 +116,10 @@ export function startKeyboard() {
     const { target } = event;
     if (event.defaultPrevented || event.isComposing || !(target instanceof HTMLElement)) return;
     if (document.querySelector("dialog[open]")) return;
+    // These keys scroll whatever has the focus, and after a button has been pressed that is nothing.
+    const scrolls = /^(Page|Arrow)(Up|Down)$/.test(event.key);
+    if (scrolls && target.matches("body, header button"))
+      byId("text").focus({ preventScroll: true });
     const action = actionOf(event, target);
     // In the list of types a letter would choose the type that begins with it.
     const wouldChoose = target.id === "type" && /^\S$/.test(event.key);
