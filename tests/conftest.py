@@ -1,5 +1,6 @@
 """Real tiny encoders, and one tagger that has learnt the sample by heart."""
 
+import gc
 import os
 
 # Before anything reads them: no test reaches the network or sees a real token.
@@ -7,6 +8,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
 os.environ.pop("HF_TOKEN", None)
 os.environ["OMP_NUM_THREADS"] = "1"  # faster for models this small
+gc.set_threshold(50_000)  # the imports make a million objects, which it would walk again and again
 
 import tempfile
 
@@ -24,6 +26,10 @@ from guji_ner.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

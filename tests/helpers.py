@@ -10,6 +10,7 @@ from pathlib import Path
 
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
+from warm_process import warm_python
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.documents.marks import Span
@@ -155,7 +156,7 @@ def in_two_processes(*arguments, status=0):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    return python(
+    return warm_python(
         *("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
         *("--main_process_ip", "127.0.0.1", "--main_process_port", port),
         *arguments,

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from helpers import ROOT, WITHOUT_PACKAGE, python
+from warm_process import warm_python
 
 TEXT = "元豐三年，蘇軾謫黃州。"
 FORMS = """
@@ -43,8 +44,10 @@ OLD_TRANSFORMERS = os.environ.get("GUJI_NER_TRANSFORMERS_4")
 def check(ner, trained, backbone, tmp_path):
     def run(preamble, first, folder=trained, **env):
         other = shutil.copytree(backbone, tmp_path / "other")
+        command = "-c", preamble + FORMS, folder, other, TEXT, first
+        start = python if env else warm_python  # another transformers needs a cold start
         env["HF_MODULES_CACHE"] = str(tmp_path / "modules")
-        output = python("-c", preamble + FORMS, folder, other, TEXT, first, cwd=tmp_path, env=env)
+        output = start(*command, cwd=tmp_path, env=env)
         version, results = json.loads(output.stdout)
         assert results == [[pytest.approx(entity, abs=1e-5) for entity in ner(TEXT)]] * 4
         return version

@@ -2,9 +2,10 @@ import json
 
 import pytest
 import torch
-from helpers import NAMES, RECORDS, ROOT, SAMPLE, WITHOUT_PACKAGE, flags, python, triples, write
+from helpers import NAMES, RECORDS, ROOT, SAMPLE, WITHOUT_PACKAGE, flags, triples, write
 from safetensors.torch import load_file
 from transformers import pipeline
+from warm_process import warm_python
 
 from guji_ner import Document, RobertaForBMESTagging, read, score, tag, train
 from guji_ner.characters import CharacterIds
@@ -58,7 +59,7 @@ def test_it_is_stored_in_half_precision_and_runs_without_the_package(student):
         "ner = transformers.pipeline('ner', sys.argv[1], trust_remote_code=True, device='cpu')\n"
         "print(json.dumps([str(ner.model.dtype), ner('元丰三年，苏轼谪黄州。')]))"
     )
-    dtype, found = json.loads(python("-c", script, student).stdout)
+    dtype, found = json.loads(warm_python("-c", script, student).stdout)
     assert dtype == "torch.float32"
     assert triples(found) == [(0, 4, "T"), (5, 7, "NR"), (8, 10, "NS")]
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, cache_as_revision, python, triples, write
+from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, cache_as_revision, triples, write
 from huggingface_hub.constants import HF_HUB_CACHE
 from transformers import pipeline
+from warm_process import warm_python
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.export.onnx import export
@@ -50,7 +51,7 @@ def test_it_runs_without_the_package(exported):
 import json, transformers
 ner = transformers.pipeline("token-classification", model=sys.argv[1], trust_remote_code=True)
 print(json.dumps(ner(sys.argv[2])))"""
-    output = python("-c", WITHOUT_PACKAGE + script, exported, TEXTS[0]).stdout
+    output = warm_python("-c", WITHOUT_PACKAGE + script, exported, TEXTS[0]).stdout
     assert triples(json.loads(output)) == EXPECTED[0]
 
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 import torch
-from helpers import SAMPLE, python, write
+from helpers import SAMPLE, write
 from huggingface_hub import ModelCard
+from warm_process import warm_python
 
 import guji_ner
 from guji_ner import RobertaForBMESTagging, RobertaForBMESTaggingConfig, character_tokenizer
@@ -19,7 +20,7 @@ SHARE_ALIKE = "cc-by-sa-4.0"
 def test_the_bundled_folder_tags_as_remote_code(tmp_path):
     script = "import sys, transformers; print(transformers.pipeline("
     script += "'token-classification', sys.argv[1], trust_remote_code=True)('蘇軾謫黃州'))"
-    assert "黃州" in python("-c", script, FOLDER, cwd=tmp_path).stdout
+    assert "黃州" in warm_python("-c", script, FOLDER, cwd=tmp_path).stdout
 
 
 def test_the_classes_know_the_name_bundled():

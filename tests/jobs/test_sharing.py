@@ -3,7 +3,8 @@
 import signal
 
 import pytest
-from helpers import RECORDS, in_two_processes, python, write
+from helpers import RECORDS, in_two_processes, write
+from warm_process import warm_python
 
 # Killed for good as the Nth of its output files is about to get its name.
 KILLED = """
@@ -25,7 +26,7 @@ REPORTING_ITS_GROUP = """
 import atexit, sys, torch, weakref
 from guji_ner.cli.main import main
 atexit.register(lambda: sys.stdout.write("kept\\n" if group() else "freed\\n"))
-main(sys.argv[1:])
+assert main(sys.argv[1:]) == 0
 group = weakref.ref(torch.distributed.group.WORLD)
 """
 
@@ -48,32 +49,24 @@ def tagged_files(output):
     return [line for line in output.splitlines() if line.endswith(".txt")]
 
 
-def launch(*arguments, status=0):
-    return in_two_processes("-m", "guji_ner", *arguments, status=status)
-
-
 @pytest.mark.parametrize(("name", "status"), [("each", 1), ("index.csv", 0)])
 def test_two_processes_write_what_one_does(cli, trained, books, tmp_path, name, status):
     command = "tag", books, "--model", trained, "--output"
     if status:
         write(books / "bad.txt", b"\xff")
     cli(*command, tmp_path / "one" / name, status=status)
-    shared = launch(*command, tmp_path / "two" / name, status=status)
+    program = ["-m", "guji_ner"] if status else [write(tmp_path / "a.py", REPORTING_ITS_GROUP)]
+    shared = in_two_processes(*program, *command, tmp_path / "two" / name, status=status)
     assert contents(tmp_path / "two") == contents(tmp_path / "one") != {}
     assert shared.stderr.count(f"{books}/shelf") == 5
-
-
-def test_the_process_group_is_gone_before_python_shuts_down(trained, books, tmp_path):
-    """Its threads, if still at work by then, abort a process that has succeeded."""
-    script = write(tmp_path / "script.py", REPORTING_ITS_GROUP)
-    run = in_two_processes(script, "tag", books, "--model", trained, "--output", tmp_path / "out")
-    assert run.stdout.split() == ["freed", "freed"]
+    # The group's threads, if still at work when Python shuts down, abort a process that succeeded.
+    assert shared.stdout.split() == ([] if status else ["freed", "freed"])
 
 
 def test_a_killed_run_resumes(cli, trained, books, tmp_path):
     command = "tag", books, "--model", trained, "--output"
     cli(*command, tmp_path / "whole")
-    python("-c", KILLED, 3, *command, tmp_path / "out", status=-signal.SIGKILL)
+    warm_python("-c", KILLED, 3, *command, tmp_path / "out", status=-signal.SIGKILL)
     finished = {path: path.stat().st_mtime_ns for path in (tmp_path / "out").rglob("*.jsonl")}
     assert len(finished) == 2
 
@@ -89,7 +82,7 @@ def test_a_killed_run_resumes(cli, trained, books, tmp_path):
 def test_one_output_resumes_too_and_a_changed_file_is_tagged_again(cli, trained, books, tmp_path):
     command = "tag", books, "--model", trained, "--decoding", "unconstrained", "--output"
     write(books / "odd.txt", "豐三軾州蘇黃")
-    python("-c", KILLED, 1, *command, tmp_path / "out" / "all.conll", status=-signal.SIGKILL)
+    warm_python("-c", KILLED, 1, *command, tmp_path / "out" / "all.conll", status=-signal.SIGKILL)
     write(books / "shelf0" / "0.txt", "王安石")
     assert len(tagged_files(cli(*command, tmp_path / "out" / "all.conll").err)) == 1
     assert cli(*command, tmp_path / "whole" / "all.conll").err.count(".txt") == 6
@@ -99,4 +92,4 @@ def test_one_output_resumes_too_and_a_changed_file_is_tagged_again(cli, trained,
 def test_one_process_where_two_were_asked_for_is_refused(trained, books, tmp_path):
     lone = {"ACCELERATE_USE_CPU": "true", "MASTER_ADDR": "127.0.0.1"}
     command = "-m", "guji_ner", "tag", books, "--model", trained, "--output", tmp_path / "out"
-    assert "--multi_gpu" in python(*command, env=lone, status=1).stderr
+    assert "--multi_gpu" in warm_python(*command, env=lone, status=1).stderr

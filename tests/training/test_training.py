@@ -13,10 +13,10 @@ from helpers import (
     columns,
     flags,
     in_two_processes,
-    python,
     write,
 )
 from safetensors.torch import load_file
+from warm_process import warm_python
 
 from guji_ner import GujiNerError, RobertaForBMESTagging, train
 from guji_ner.evaluation.scores import figures
@@ -129,7 +129,7 @@ def test_a_killed_run_resumes_exactly(cli, backbone, tmp_path):
     command = "train", "--train", SAMPLE, "--backbone", backbone, *flags(settings), "--output"
     whole, killed, by_hand = (tmp_path / name for name in ("whole", "killed", "by-hand"))
     cli(*command, whole)
-    python("-c", KILL, *command, killed, status=-signal.SIGKILL)
+    warm_python("-c", KILL, *command, killed, status=-signal.SIGKILL)
     assert not (killed / "config.json").exists()
     assert (
         "unfinished run with other data, seed" in cli(*command, killed, "--seed", 1, status=1).err
