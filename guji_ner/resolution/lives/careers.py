@@ -29,7 +29,7 @@ def read_appointment(story: Story, match: re.Match[str]) -> None:
     holders = _named_after_verb(story, verb, name) if name else []
     at = name.end() if name and holders else verb[1]
     posts = posts_at(prose, at, meant.given_name if meant else "")
-    posts = posts if story.subject else before_the_next_holder(prose, posts)
+    posts = posts if story.is_life else before_the_next_holder(prose, posts)
     is_transfer = not posts and _is_transfer(story, verb)
     if not (holders and posts) and not is_transfer and not _are_posts(story, verb, group, posts):
         return
@@ -72,7 +72,7 @@ def read_opening_posts(story: Story, subject: Figure, at: int) -> None:
     prose = story.prose
     lead = prose.follows("named_by_posts", at)
     end = story.next_naming(subject, at, at + _OPENING_POSTS)
-    if not lead or end == at + _OPENING_POSTS or "赠" in prose.shape[at:end]:
+    if not lead or end == at + _OPENING_POSTS or folded("贈") in prose.shape[at:end]:
         return
     at = lead.end()
     while at < end and prose.letter(at) != "P":
@@ -124,7 +124,7 @@ def add_posts(
     clauses = 0
     for post in posts:
         clauses += post.is_apart
-        if clauses == 2 and story.subject and dates.get("from"):  # this is a career, and no one day
+        if clauses == 2 and story.is_life and dates.get("from"):  # this is a career, and no one day
             dates = story.dates.bounds(post.start)
         if is_title(prose, post):
             title = prose.written(post.start, post.end)
@@ -157,7 +157,7 @@ def _honoured(story: Story, match: re.Match[str]) -> tuple[Figure | None, int]:
 def _named_after_verb(story: Story, verb: Verb, name: re.Match[str]) -> list[Holder]:
     """As in 除秉左諫議大夫. In 授豫章王府記室 the name is part of the post."""
     figure, words = story.named(name.start("name")), name.span("name")
-    is_own = figure and (figure.is_family or not story.subject)
+    is_own = figure and (figure.is_family or not story.is_life)
     takes_object = story.prose.precedes("takes_object", verb[1], 1)
     if not (figure and is_own and takes_object) or story.prose.ends_in("rank", *words):
         return []
@@ -183,7 +183,7 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
         is_post = prose.follows("opens_post", first.start) or prose.follows("governs", first.start)
         return bool(is_solid and is_post and ends_clause and not is_before_name)
     if group:
-        is_passive = is_before_name and prose.words[slice(*verb)] == "为"
+        is_passive = is_before_name and prose.words[slice(*verb)] == folded("為")
         return bool(is_solid or prose.follows("bureau", first.start)) and not is_passive
     if prose.letter(verb[0] - 1) == "、":
         return False
@@ -209,7 +209,7 @@ def _after_dynasty(story: Story, at: int) -> int:
 def _dates(story: Story, holder: Figure, verb: Verb) -> Keys:
     """In a life, a date is that of the first post after it. The next may be years later."""
     prose, at = story.prose, verb[0]
-    if not story.subject:
+    if not story.is_life:
         return story.dates.in_annals(at)
     if holder.died is not None:
         return {}

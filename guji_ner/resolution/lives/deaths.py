@@ -38,7 +38,7 @@ def read_death(story: Story, match: re.Match[str]) -> None:
     if is_sure:
         story.revive(figure)
     date, dates = _date_of_death(story, figure, match)
-    is_in_passing = story.subject and not figure.is_family and not dates.get("from")
+    is_in_passing = story.is_life and not figure.is_family and not dates.get("from")
     if figure.died is not None or is_in_passing:
         return
     figure.died = at
@@ -49,7 +49,7 @@ def read_death(story: Story, match: re.Match[str]) -> None:
     )
     if age := _age_near(story, match):
         _add_age(story, figure, age, story.dates.lunar_year(date) if dates.get("from") else None)
-    if figure is not story.meant(at) and not story.subject:
+    if figure is not story.meant(at) and not story.is_life:
         story.digress(figure, match.end())
 
 
@@ -126,10 +126,10 @@ def _date_of_death(story: Story, figure: Figure, match: re.Match[str]) -> tuple[
     """Where the nearest date stands, and the keys that the death gets."""
     prose, at = story.prose, match.start()
     following = prose.follows("date_after_death", match.end())
-    if following and not prose.precedes("date", at, 8):
+    if following and (len(following[0]) == 1 or not prose.precedes("date", at, 8)):
         return following.end(), story.dates.of_date(following.end())
     date = story.dates.last_before(at)
-    if not story.subject:
+    if not story.is_life:
         return date, story.dates.in_annals(at)
     dates = story.dates.bounds(at) if figure.last_dated == date else story.dates.in_a_life(at)
     # What a life tells after the death need not be later.

@@ -66,7 +66,7 @@ def _read(story: Story) -> list[Fact]:
         found = pattern.finditer(story.prose.shape, story.dates.stretch.start, story.end)
         return ((match.start(), number, match) for match in found)
 
-    subject = story.subject
+    subject = story.first_subject
     if subject:
         particulars.read_opening(story, subject)
         if story.is_epitaph:
@@ -89,19 +89,23 @@ def _begin_annals(story: Story, match: re.Match[str]) -> None:
     """Once a ruler is on the throne, the posts in his annals are those of others."""
     if story.subject and story.subject.is_ruler:
         story.turn_to(None)
+        story.is_life = False
 
 
 def _lose_track(story: Story, match: re.Match[str]) -> None:
-    """Another life has begun, and its subject's name is not known."""
-    if story.has_ended:
+    """Another life may have begun. If its subject can be named, the next reader turns to them."""
+    subject = story.subject
+    is_under_way = subject and subject.has("office") and match.start() > subject.introduced
+    if (is_under_way or story.has_ended) and not story.is_epitaph:
         story.turn_to(None)
 
 
 def _follow_name(story: Story, match: re.Match[str]) -> None:
     """A sentence that opens with one of the family is about them."""
     figure = story.named(match.start())
-    if story.subject and figure and figure.is_family and figure is not story.meant(match.start()):
-        if story.has_ended:
+    if story.is_life and figure and figure.is_family and figure is not story.meant(match.start()):
+        is_first_subject = figure is story.first_subject
+        if story.has_ended or (not story.is_epitaph and (is_first_subject or not story.subject)):
             story.turn_to(figure)
         elif figure.parent and story.is_epitaph:
             story.digress(figure, match.end())
@@ -113,8 +117,8 @@ _READERS: tuple[tuple[str, Callable[[Story, re.Match[str]], None]], ...] = (
     ("judgement", _leave_life),
     ("accession", _begin_annals),
     ("opening_name", _follow_name),
+    ("another_life", _lose_track),
     ("courtesy", particulars.read_courtesy),
-    ("anothers_courtesy", _lose_track),
     ("alias", particulars.read_alias),
     ("children", kin.read_children),
     ("descent", kin.read_descent),

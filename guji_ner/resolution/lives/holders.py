@@ -77,7 +77,7 @@ def is_only_said(story: Story, at: int) -> bool:
 def _may_be_meant(story: Story, verb_start: int, verb_end: int) -> bool:
     """Whether a verb with no name before it is said of the one whom the text is about."""
     prose = story.prose
-    is_far_in_annals = not story.subject and verb_start - story.read_to > _NEXT_CLAUSE
+    is_far_in_annals = not story.is_life and verb_start - story.read_to > _NEXT_CLAUSE
     if is_far_in_annals or prose.precedes("is_not_said_of_them", verb_start, 5):
         return False
     return prose.reads("appoints", verb_start, verb_end) or not prose.precedes(

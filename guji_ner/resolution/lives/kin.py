@@ -61,7 +61,7 @@ def read_children(story: Story, match: re.Match[str]) -> None:
     person = _head_of_family(story, match.start(), at)
     if prose.letter(match.start() - 1) == "P":
         named = story.named(match.start() - 1)
-        is_own = named and (named.is_family or not story.subject) and is_known(named)
+        is_own = named and (named.is_family or not story.is_life) and is_known(named)
         is_mother = prose.words[match.start() - 1] == "氏" or story.is_epitaph
         person = named if is_own else person if is_mother else None
     if not person or is_only_said(story, match.start()):
@@ -78,7 +78,8 @@ def read_children(story: Story, match: re.Match[str]) -> None:
         if not name or not child:
             break
         at = read_own_posts(story, child, name[1])
-    story.read_to = at
+    # The rest of an epitaph's list may hold names such as 子駿, in which 子 is no word of kinship.
+    story.read_to = max(end, at) if story.is_epitaph and at > match.end() and ends else at
     story.digress(None, at, max(end, at) if story.is_epitaph else None)
 
 
@@ -90,9 +91,10 @@ def read_wife(story: Story, match: re.Match[str]) -> None:
     is_mother = prose.letter(at - 1) == "太"
     relation = "mother" if is_mother else relations_of(prose.words[slice(*match.span("term"))])[0]
     person, subject = story.meant(at), story.subject
-    if prose.letter(at - 1) == "P" and story.last_relative[0] != at:
+    is_in_a_row = story.last_relative[0] == at or prose.words[at - 1] == "氏"
+    if prose.letter(at - 1) == "P" and not is_in_a_row:
         person = story.named(at - 1)
-    elif not prose.precedes("opens_with_wife", at, 4) and story.last_relative[0] != at:
+    elif not prose.precedes("opens_with_wife", at, 4) and not is_in_a_row:
         return
     elif subject and person is not subject:
         is_father = person and ("father", person.identity) in subject.known
@@ -137,7 +139,8 @@ def read_descent(story: Story, match: re.Match[str]) -> None:
         person = story.subject if is_polite else story.named(named.start("name")) if named else None
         if not match[0].endswith("也"):
             return
-    if person and is_known(person) and not prose.precedes("is_married", name[0], 24):
+    is_clause = match[0].endswith("也") or prose.precedes("before_forebear", name[0], 1)
+    if person and is_known(person) and is_clause and not prose.precedes("is_married", name[0], 24):
         add_relative(story, person, name, term, relations_of(prose.words[slice(*term)])[1])
         story.read_to = match.end()
 
@@ -205,6 +208,8 @@ def _name_after(story: Story, at: int, is_forebear: bool) -> Words | None:
         name = relative_name(story, lead.end())
         is_title = name and prose.letter(name[1]) == "P" and prose.ends_in("rank", *name)
         return relative_name(story, name[1]) if name and is_title else name
+    if is_forebear and (cut_short := prose.follows("name_with_zi", at)):
+        return cut_short.span()
     is_untagged = is_forebear and prose.follows("untagged_forebear", at)
     return relative_name(story, at) if is_untagged else None
 
@@ -213,6 +218,8 @@ def _whose(story: Story, term: Words, relation: str) -> Figure | None:
     """The person whose relative this word introduces."""
     prose, at = story.prose, term[0]
     subject, meant = story.subject, story.meant(at)
+    if subject and meant and not meant.is_family:
+        meant = subject
     is_at_forebear = bool(subject and meant and _is_forebear(meant, subject))
     follows_relative = story.last_relative[0] == at
     is_in_a_row = follows_relative and (relation in FOREBEARS or story.is_epitaph)

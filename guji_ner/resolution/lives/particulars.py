@@ -23,17 +23,21 @@ def read_courtesy(story: Story, match: re.Match[str]) -> None:
     figure = relative if end == match.start() else story.named(match.start() - 1)
     if figure and is_known(figure) and not is_only_said(story, match.start()):
         _add_courtesy(story, figure, match.end())
-        opens_sentence = story.prose.precedes("opening_name", match.start())
-        if opens_sentence and opens_sentence.end() == match.start() and story.has_ended:
+        is_between_lives = story.is_life and (story.has_ended or not story.subject)
+        if is_between_lives and story.prose.precedes("opens_life", match.start()):
+            story.adopt(figure)
+            figure.introduced = match.start()
             story.turn_to(figure)
 
 
 def read_last_home(story: Story, subject: Figure) -> None:
     """If the opening gave none: where the family lives now, or else where it came from."""
     prose, start = story.prose, story.dates.stretch.start
-    reach = story.end if story.is_epitaph else min(subject.introduced + _OPENING, story.end)
+    named_to = min(subject.introduced + _OPENING, story.end)
+    reach = story.end if story.is_epitaph else named_to
     found = rule("later_home").search(prose.shape, start, reach)
     found = found or rule("ancestral_home").search(prose.shape, start, reach)
+    found = found or rule("residence").search(prose.shape, subject.introduced, named_to)
     if not found and story.is_epitaph:
         named = prose.words.find(folded(subject.surname), story.body, story.body + 2 * _OPENING)
         ends = named + len(subject.surname) + 1
@@ -44,7 +48,8 @@ def read_last_home(story: Story, subject: Figure) -> None:
 def read_alias(story: Story, match: re.Match[str]) -> None:
     prose, at = story.prose, match.start()
     figure = story.meant(at)
-    is_in_opening = figure and at - figure.introduced < _OPENING
+    reach = _OPENING // 4 if prose.words[slice(*match.span("term"))] == folded("號") else _OPENING
+    is_in_opening = figure and at - figure.introduced < reach
     if not is_in_opening and not prose.follows("alias_anywhere", at):
         return
     if prose.letter(at - 1) == "P" and not is_in_opening:

@@ -9,6 +9,7 @@ from .story import LONGEST_DIGRESSION, Figure, Story
 
 FOREBEARS = ("father", "grandfather", "great-grandfather", "ancestor")
 _SHORT_DIGRESSION = 80  # characters
+_APPENDIX = 150
 
 Words = tuple[int, int]
 
@@ -39,7 +40,11 @@ def identified(story: Story, name: Words, surname: str | None) -> Figure | None:
     )
     if folded(identity).startswith(folded(surname)) and identity != surname and not is_another:
         return story.figure(identity, name[0], surname)
-    if len(written) > 2 or parts.title or "某" in written:
+    if (
+        len(written) > 2
+        or (parts.title and story.is_epitaph)
+        or prose.ends_in("no_given_name", *name)
+    ):
         return None
     return story.figure(surname + written, name[0], surname)
 
@@ -54,6 +59,12 @@ def add_relative(
 ) -> Figure | None:
     prose = story.prose
     relative = identified(story, name, person.surname if shares_surname else None)
+    if relative and shares_surname and not person.surname and len(person.name) > 1:
+        # The mention may have been given the surname of someone else's family.
+        written = prose.written(*name)
+        is_unlike = relative.name[1:] == written and relative.name[0] != person.name[0]
+        if is_unlike and not person.is_ruler and not prose.entity(name[0]).decided("identity"):
+            relative = story.figure(written, name[0], "")
     if not relative or relative is person:
         return None
     relation = relation or relations_of(prose.words[slice(*term)])[0]
@@ -79,7 +90,7 @@ def speak_of(story: Story, relative: Figure, at: int, relation: str) -> None:
     story.read_to = read_own_posts(story, relative, at)
     if not subject:
         story.digress(relative, at)
-    elif story.has_ended and relation not in FOREBEARS:
+    elif relation not in FOREBEARS and (story.has_ended or _is_appendix(story, subject, at)):
         story.turn_to(relative)
     else:
         end, far = prose.sentence(story.read_to).stop, min(at + LONGEST_DIGRESSION, story.end)
@@ -90,6 +101,15 @@ def speak_of(story: Story, relative: Figure, at: int, relation: str) -> None:
         if is_named_again or (is_soon and returns < far and has_not_begun):
             end = returns
         story.digress(relative, at, end)
+
+
+def _is_appendix(story: Story, subject: Figure, at: int) -> bool:
+    """Whether a biography has come to the family, although no death was found in it."""
+    if story.is_epitaph or not subject.has("office"):
+        return False
+    is_near_end = story.end - at < _APPENDIX
+    is_last = is_near_end and story.next_naming(subject, at, story.end) == story.end
+    return is_last or bool(story.prose.precedes("opens_paragraph", at))
 
 
 def read_own_posts(story: Story, relative: Figure, at: int) -> int:

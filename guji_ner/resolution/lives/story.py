@@ -62,7 +62,10 @@ class Story:
         self.prose, self.dates = prose, dates
         self.end = dates.stretch.stop
         self.subject = subject
-        """After their death, it may pass to a son."""
+        """After their death, it may pass to a son. It is None where the reader has lost track."""
+        self.first_subject = subject
+        self.is_life = subject is not None
+        """Otherwise the text is read as annals, where each clause names its people."""
         self.is_epitaph = bool(
             subject and rule("epitaph").search(prose.words, dates.stretch.start, self.end)
         )
@@ -82,6 +85,8 @@ class Story:
             self.adopt(subject)
             named = prose.words.find(subject.given_name, self.body, self.end)
             subject.introduced = named + len(subject.given_name) if named >= 0 else self.body
+            if prose.follows("of_a_wife", subject.introduced):
+                self.subject = self.first_subject = None
 
     @property
     def has_ended(self) -> bool:
