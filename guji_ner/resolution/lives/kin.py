@@ -31,7 +31,7 @@ def read_relative(story: Story, match: re.Match[str]) -> None:
         return
     opens_clause = prose.precedes("opens_with_owner", term[0])
     name = _name_after(story, term[1], is_forebear=relation in FOREBEARS)
-    person = _whose(story, term, relation) if name else None
+    person = _whose(story, term, name, relation) if name else None
     shares_surname = not prose.reads("has_another_surname", *term)
     relative = person and name and add_relative(story, person, name, term, None, shares_surname)
     if not (person and name and relative):
@@ -214,7 +214,7 @@ def _name_after(story: Story, at: int, is_forebear: bool) -> Words | None:
     return relative_name(story, at) if is_untagged else None
 
 
-def _whose(story: Story, term: Words, relation: str) -> Figure | None:
+def _whose(story: Story, term: Words, name: Words, relation: str) -> Figure | None:
     """The person whose relative this word introduces."""
     prose, at = story.prose, term[0]
     subject, meant = story.subject, story.meant(at)
@@ -222,6 +222,7 @@ def _whose(story: Story, term: Words, relation: str) -> Figure | None:
         meant = subject
     is_at_forebear = bool(subject and meant and _is_forebear(meant, subject))
     follows_relative = story.last_relative[0] == at
+    # In 祖懷父纂, the name before 父 is the last in a row, and not that of the son.
     is_in_a_row = follows_relative and (relation in FOREBEARS or story.is_epitaph)
     is_in_a_row |= is_at_forebear and relation in FOREBEARS and not story.has_ended
     if is_only_said(story, at) or (follows_relative and not is_in_a_row and relation != "son"):
@@ -230,22 +231,25 @@ def _whose(story: Story, term: Words, relation: str) -> Figure | None:
         if owner := prose.precedes("owner", at):
             figure = story.named(owner.start())
             return figure if figure and is_known(figure) else None
+        if untagged := story.called_before(at):
+            return untagged
+        if prose.precedes("favours", at) and "P" not in prose.shape[max(at - 4, 0) : at]:
+            return meant
         if prose.precedes("his", at):
             return _antecedent(story, at)
-        if not prose.precedes("opens_with_relative", at, 3):
+        if prose.follows("inherits", name[1]):
+            return meant
+        is_pedigree = relation in FOREBEARS[1:3] and subject and not subject.has("office")
+        if not is_pedigree and not prose.precedes("opens_with_relative", at, 3):
             return None
-    if relation in FOREBEARS:
-        return (
-            subject
-            if subject and (story.is_epitaph or at - subject.introduced < _PEDIGREE)
-            else None
-        )
     if story.is_epitaph:
         return _head_of_family(story, at, term[1]) if relation == "son" else subject
+    if relation in FOREBEARS:
+        return subject if subject and at - subject.introduced < _PEDIGREE else None
     if is_at_forebear and relation != "son":
         return subject
-    if meant and meant.parent:
-        if prose.follows("younger_son", at) or relation == "grandson":
+    if meant and meant.parent:  # after a son, the text may go on with his family or his father's
+        if prose.follows("younger_son", at) or relation in ("grandson", "nephew"):
             return meant.parent
         return meant if relation == "son" else None
     return meant

@@ -141,6 +141,11 @@ class Story:
             identity = self.prose.written(*title) * self.prose.ends_in("rank", *title) + identity
         return self.figure(identity, at) if identity else None
 
+    def called_before(self, at: int) -> Figure | None:
+        """One of the family whose given name ends here, although the model has missed it."""
+        names = (self.prose.words[max(at - length, 0) : at] for length in (2, 1))
+        return next(filter(None, map(self._by_given_name.get, names)), None)
+
     def figure(self, identity: str, at: int, surname: str | None = None) -> Figure:
         if identity not in self._figures:
             if surname is None:
