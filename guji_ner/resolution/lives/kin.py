@@ -21,6 +21,7 @@ _OPENING = 80  # characters, within which a life says whose son its subject is
 _PEDIGREE = 400  # characters, within which it names the forebears
 _LONGEST_LIST = 200
 _TO_NEXT_LINK = 60
+_LONGEST_LINEAGE = 30  # generations
 
 
 def read_relative(story: Story, match: re.Match[str]) -> None:
@@ -49,8 +50,10 @@ def read_relative(story: Story, match: re.Match[str]) -> None:
 def read_named_forebear(story: Story, match: re.Match[str]) -> None:
     """諱弘愈，公之曾祖也"""
     relation, _ = relations_of(match["term"])
-    if story.subject and story.is_epitaph and relation in FOREBEARS and "某" not in match["name"]:
-        add_relative(story, story.subject, match.span("name"), match.span("term"))
+    name = match.span("name" if match["name"] else "clan")
+    is_mother = relation == "mother" and story.prose.reads("clan", *name)
+    if story.subject and story.is_epitaph and (relation in FOREBEARS or is_mother):
+        add_relative(story, story.subject, name, match.span("term"), shares_surname=not is_mother)
         story.read_to = match.end()
 
 
@@ -189,7 +192,7 @@ def _lineage(story: Story, match: re.Match[str]) -> tuple[list[Words], bool]:
     """The names from father to son, and whether the last is the subject's father."""
     prose, at = story.prose, match.end()
     names = [(prose.start_of(match.start() - 1), match.start())]
-    while link := prose.follows("begotten", at):
+    while len(names) < _LONGEST_LINEAGE and (link := prose.follows("begotten", at)):
         if link["subject"]:
             return names, story.is_epitaph
         if story.subject and story.named(link.start("name")) is story.subject:

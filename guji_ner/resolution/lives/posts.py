@@ -1,7 +1,7 @@
 """Reading a row of posts, such as 檢校工部尚書，兼太原尹、北都留守, each whole with its place."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from .patterns import rule
@@ -9,6 +9,7 @@ from .prose import Prose
 
 CONCURRENT, ACTING = "concurrent", "acting"
 _FORMS = ("tagged_post", "governed_post", "governed_place", "untagged_post", "bare_bureau")
+_LONGEST_ROW = 30
 _MOST_UNTAGGED = {True: 4, False: 8}  # characters in a post, by whether an office is tagged in it
 
 
@@ -31,7 +32,7 @@ def posts_at(prose: Prose, at: int, holder: str = "") -> list[Post]:
     `holder` is the given name of the likely holder, with which the next sentence may begin.
     """
     posts: list[Post] = []
-    for post in _row(prose, at):
+    for post in islice(_row(prose, at), _LONGEST_ROW):
         if prose.follows("unchanged", post.end):
             while len(posts) > 1 and "，" not in prose.shape[posts[-1].end : post.start]:
                 post = posts.pop()

@@ -32,20 +32,20 @@ def identified(story: Story, name: Words, surname: str | None) -> Figure | None:
         return None
     identity = str(mention.value("identity") or written) if mention else written
     parts = analysed(written)
+    if "某" in written:
+        return None
     if not surname or parts.is_ruler or (mention and mention.decided("identity")):
         return story.figure(identity, name[0])
     # After 諱 stands the given name itself, whomever the mention was taken for.
-    is_another = prose.words[name[0] - 1] == folded("諱") and folded(written) not in folded(
-        identity
-    )
+    is_taboo_name = prose.words[name[0] - 1] == folded("諱")
+    is_another = is_taboo_name and folded(written) not in folded(identity)
     if folded(identity).startswith(folded(surname)) and identity != surname and not is_another:
         return story.figure(identity, name[0], surname)
-    if (
-        len(written) > 2
-        or (parts.title and story.is_epitaph)
-        or prose.ends_in("no_given_name", *name)
-    ):
+    if (parts.title and story.is_epitaph) or prose.ends_in("no_given_name", *name):
         return None
+    if len(written) > 2:  # without a surname, it is a Mongol's or a Jurchen's
+        is_title = parts.title or prose.ends_in("rank", *name)
+        return None if parts.surname or is_title else story.figure(identity, name[0])
     return story.figure(surname + written, name[0], surname)
 
 
