@@ -1,67 +1,50 @@
-"""Rebuild the bundled model: describe the phrases, train in stages, calibrate and install.
+"""Rebuild the bundled model: count the phrases, train in stages, calibrate and install.
 
     python -m bundle.build DATA START [--work DIR] [--output FOLDER]
 
-DATA holds books/, corpora/, open/, evahan2025/ and raw/, and START the starting checkpoint.
-Finished stages are skipped, and a stopped one resumes. docs/bundled-model.md has the method.
+DATA holds books/, corpora/, open/, raw/, and the measuring sets evahan2025/, annals/ and lives/.
+START is the folder of the model that training goes on from. A stopped run resumes.
+docs/bundled-model.md has the method.
 """
 
 import argparse
 from pathlib import Path
 
-import numpy as np
-import torch
-
-from guji_ner import load
+from guji_ner import RobertaForBMESTagging, load
 from guji_ner.bundled import FOLDER
+from guji_ner.pipelines import BMESTaggingPipeline
 from guji_ner.training.calibration import fit_temperature
 
-from .corpora import HEADS, SHIPPED, Corpora
-from .fitting import fit, save_whole
+from .card import model_card
+from .corpora import LIBRARY, Corpora
+from .fitting import Training
 from .measure import dev_sets, figures
-from .network import Network, load_start
-from .phrases import Phrases, describe_phrases
+from .network import compile_layers
+from .phrases import counted_table
 from .sampling import Sampler
-from .shipping import as_tagger, new_tokenizer, save
-from .stages import BIASES, STAGES
+from .shipping import as_tagger, network_from, new_tokenizer, save
+from .stages import STAGES
 from .vocabulary import Vocabulary
 
-# The shipped head starts with each type as the first of these heads has it.
-_FIRST_TEACHERS = ("nikh", "dates", "goryeosa", "medicine")
 
-
-def phrases_of(corpora: Corpora, path: Path) -> Phrases:
-    if not path.exists():
-        vocabulary = corpora.vocabulary
-        # The library has few Buddhist books, so DILA's text is read beside it.
-        text = np.concatenate([vocabulary.library(), corpora.read("dila").rows])
-        simplified, letters = vocabulary.simplified[text], vocabulary.letters[text]
-        described = describe_phrases(simplified, letters, vocabulary.section("medicine"))
-        save_whole(tuple(described), path)
-    return Phrases(*torch.load(path))
-
-
-def train(corpora: Corpora, start: Path, work: Path) -> Network:
-    vocabulary, phrases = corpora.vocabulary, phrases_of(corpora, work / "phrases.pt")
-    torch.manual_seed(0)
-    network = Network(vocabulary, phrases, HEADS)
-    load_start(network, start)
+def train(start: RobertaForBMESTagging, corpora: Corpora, checkpoint: Path) -> Training:
+    assert start.lexicon is not None
+    read = {name: corpora.read(name) for name in {n for stage in STAGES for n in stage.lines}}
+    table = counted_table(start.lexicon, read[LIBRARY], corpora.vocabulary)
+    training = Training(network_from(start), table)
+    if checkpoint.exists():
+        training.resume(checkpoint)
+    compile_layers()
     for stage in STAGES:
-        finished = work / f"{stage.name}.pt"
-        if finished.exists():
-            network.load_state_dict(torch.load(finished))
-            continue
-        shares = [(corpora.read(name), share) for name, share in stage.shares.items()]
-        fit(network, Sampler(shares, vocabulary), stage.schedule, work / f"{stage.name}.checkpoint")
-        if stage is STAGES[0]:
-            network.start_head(SHIPPED, _FIRST_TEACHERS)
-        save_whole(network.state_dict(), finished)
-    return network
+        lines = [(read[name], count) for name, count in stage.lines.items()]
+        training.fit(stage, Sampler(lines, corpora.vocabulary), checkpoint)
+    return training
 
 
-def install(network: Network, vocabulary: Vocabulary, data: Path, output: Path) -> None:
-    tokenizer = new_tokenizer(vocabulary)
-    model = as_tagger(network, vocabulary, tokenizer, BIASES)
+def install(start: BMESTaggingPipeline, training: Training, data: Path, output: Path) -> None:
+    vocabulary = Vocabulary(data)
+    tokenizer = new_tokenizer(start.tokenizer, vocabulary)
+    model = as_tagger(start.model, training.network, training.table, vocabulary, tokenizer)
     dev = [document for documents in dev_sets(data).values() for document in documents]
     temperature = fit_temperature(model, tokenizer, dev)
     if temperature is None:
@@ -69,10 +52,9 @@ def install(network: Network, vocabulary: Vocabulary, data: Path, output: Path) 
     model.config.score_temperature = temperature
     save(model, tokenizer, output)
 
-    results = figures(data, load(output))
-    card = Path(__file__).with_name("card.md").read_text("utf-8")
-    (output / "README.md").write_text(card.replace("{results}", results), "utf-8")
-    print(results)
+    measured = figures(data, load(output))
+    model_card(measured).save(output / "README.md")
+    print(measured.markdown)
 
 
 def main() -> None:
@@ -83,9 +65,9 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=FOLDER, help="default: the package's own")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    vocabulary = Vocabulary(options.data)
-    network = train(Corpora(options.data, vocabulary), options.start, options.work)
-    install(network, vocabulary, options.data, options.output)
+    start, corpora = load(options.start), Corpora(options.data, Vocabulary(options.data))
+    training = train(start.model, corpora, options.work / "training.pt")
+    install(start, training, options.data, options.output)
 
 
 if __name__ == "__main__":

@@ -1,74 +1,96 @@
-"""The labelled text that the bundled model learns from. None of it is EvaHan's."""
+"""The text that the bundled model learns from, with its tags and its pauses."""
 
-import gzip
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import NDArray
 
 from guji_ner import Document, Span
 from guji_ner.tags import IGNORED, tag_names, write_tags
 
-from .labelled_passages import labelled_passages
-from .vocabulary import Rows, Vocabulary
+from .labelled_passages import training_passages
+from .overlap import Overlap, measuring_texts
+from .records import ALL_TYPES, DOUBTFUL, read_records
+from .vocabulary import PARAGRAPH_END, PAUSE_MARKS, Rows, Vocabulary
 
-DOUBTFUL = "?"  # the label of a span that is neither an entity nor O
-MEDICAL_TYPES = ("ZD", "ZZ", "ZF", "ZP", "ZS", "ZA")
-ALL_TYPES = ("NR", "NS", "T", "NO", "NB", *MEDICAL_TYPES)
+Classes = NDArray[np.int8]
 
-# The files in corpora/, and the types that each marks. A corpus says nothing of the others.
+LIBRARY = "library"  # which has no labels
+NO_PAUSE, ANY_PAUSE = 0, len(PAUSE_MARKS) + 1  # between them are the classes of the marks
+FOLDS, _FOLD_STRETCH = 4, 8192  # stretches of so many characters go to each fold in turn
+
+# The files in corpora/, which people labelled, and the types that each marks.
 MARKED_TYPES = {
+    "dila": ("NR", "NS", "T"),
     "nikh": ("NR", "NS", "NB"),
     "goryeosa": ("NR", "NS", "NO", "NB"),
     "sillok": ("NR", "NS", "NB"),
-    "samguksagi": ("NR", "NS", "NB"),
-    "dila": ("NR", "NS", "T"),
-    "kyoto": ("NR", "NS"),
-    "dates": ("T",),
-    "offices": ("NO",),
-    "titles": ("NB",),
-    "medicine": MEDICAL_TYPES,
 }
-
-
-SHIPPED = "shipped"  # the head that the bundled model keeps
-HEADS = {**MARKED_TYPES, SHIPPED: ALL_TYPES}
+# These draw their edges otherwise than the labelling guide, so each has a head of its own.
+OWN_HEADS = ("nikh", "goryeosa", "sillok")
 
 _DATE = re.compile("[年月日載初中末間朔歲甲乙丙丁戊己庚辛壬癸]")
 _AGE = re.compile("^.?年.?[一二三四五六七八九十廿]|^.?[一二三四五六七八九十]+歲|冠")
+_LONGEST_CLAUSE = 24  # where no mark is this near on one side, the editor has left the text bare
+_COMMA_REACH = 100  # where no comma is this near, the editor writes 。 for every pause
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Passages end to end, and the tag that a head is to give each character."""
+    """Paragraphs end to end, each followed by PARAGRAPH_END. IGNORED is an unknown class."""
 
-    head: str
+    name: str
     rows: Rows
-    targets: Tensor
-    unmarked: Sequence[str] = ()  # types of the head that the corpus labels as O
+    tags: Classes
+    pauses: Classes
+    folds: Classes  # the part of the library that each character is in: see phrases.PhraseTable
 
 
-def read_records(path: Path) -> list[Document]:
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        records = list(map(json.loads, lines))
-    return [Document(r["text"], tuple(Span(**span) for span in r["spans"])) for r in records]
+def pauses_after(rows: Rows, vocabulary: Vocabulary) -> Classes:
+    """The class of the first pause mark between each character and the next."""
+    class_of = np.zeros(len(vocabulary.tokens), np.int8)
+    class_of[vocabulary.encode(PAUSE_MARKS)] = range(1, ANY_PAUSE)
+    class_of[PARAGRAPH_END] = ANY_PAUSE
+    found, between = np.zeros(len(rows), np.int8), np.ones(len(rows), bool)
+    for distance in 1, 2, 3:  # as far as the 。 of 》」。
+        following = np.roll(rows, -distance)
+        between &= vocabulary.is_silent[following]
+        found = np.where(between & (found == NO_PAUSE), class_of[following], found)
+
+    commas = rows == vocabulary.row_of["，"]
+    has_commas = _any_within(commas, -_COMMA_REACH, _COMMA_REACH)
+    found[(found != NO_PAUSE) & ~has_commas] = ANY_PAUSE
+    marks = vocabulary.is_pause[rows]
+    is_punctuated = _any_within(marks, -_LONGEST_CLAUSE, 0) & _any_within(marks, 0, _LONGEST_CLAUSE)
+    return np.where(is_punctuated, found, IGNORED).astype(np.int8)
 
 
-def encode(documents: Iterable[Document], head: str, vocabulary: Vocabulary) -> Corpus:
-    tag_ids = {tag: index for index, tag in enumerate(tag_names(HEADS[head]))}
+def _any_within(flags: NDArray[np.bool_], first: int, last: int) -> NDArray[np.bool_]:
+    """For each place, whether a flag is set from `first` (at most 0) to `last` places after it."""
+    so_far = np.cumsum(np.pad(flags, (1 - first, last)), dtype=np.int32)
+    return so_far[last - first + 1 :] > so_far[: len(flags)]
+
+
+def encode(name: str, documents: Iterable[Document], vocabulary: Vocabulary) -> Corpus:
+    tag_ids = {tag: index for index, tag in enumerate(tag_names(ALL_TYPES))}
     tag_ids |= dict.fromkeys(tag_names([DOUBTFUL])[1:], IGNORED)
-    rows, targets = [], list[int]()
+    parts, tags, places = [], list[int](), []
     for document in documents:
+        length = len(document.text) + 1
         entities = ((span.start, span.end, span.label) for span in document.spans)
-        rows.append(vocabulary.encode(document.text))
-        targets.extend(map(tag_ids.__getitem__, write_tags(len(document.text), entities)))
-    return Corpus(head, np.concatenate(rows), torch.tensor(targets, dtype=torch.int8))
+        parts += [vocabulary.encode(document.text), np.array([PARAGRAPH_END], np.int16)]
+        places.append(document.extra.get("start", len(tags)) + np.arange(length))
+        tags.extend(map(tag_ids.__getitem__, write_tags(length, entities)))
+    rows = np.concatenate(parts)
+    pauses, folds = pauses_after(rows, vocabulary), _folds(np.concatenate(places))
+    return Corpus(name, rows, np.array(tags, np.int8), pauses, folds)
+
+
+def _folds(places: NDArray[np.int64]) -> Classes:
+    return (places // _FOLD_STRETCH % FOLDS).astype(np.int8)
 
 
 def with_dates_only(biography: Document) -> Document:
@@ -83,24 +105,35 @@ def with_dates_only(biography: Document) -> Document:
 
 
 class Corpora:
-    """Each corpus by name, read when a stage first asks for it."""
+    """Each corpus by name, without the paragraphs that overlap a measuring set."""
 
     def __init__(self, data: Path, vocabulary: Vocabulary) -> None:
         self.data, self.vocabulary = data, vocabulary
-
-    @cached_property
-    def _passages(self) -> list[Document]:
-        return labelled_passages(self.vocabulary)
+        self.overlap = Overlap(measuring_texts(data, vocabulary), vocabulary)
 
     def read(self, name: str) -> Corpus:
-        if name in ("model-labelled history", "model-labelled medicine"):
-            medical = name.endswith("medicine")
-            chosen = (p for p in self._passages if p.extra["medical"] == medical)
-            return encode(chosen, SHIPPED, self.vocabulary)
-        if name == "biographies":
-            biographies = map(with_dates_only, self._records("dila"))
-            return replace(encode(biographies, SHIPPED, self.vocabulary), unmarked=("NO", "NB"))
-        return encode(self._records(name), name, self.vocabulary)
+        if name == LIBRARY:
+            rows = self.vocabulary.library
+            tags, pauses = np.full(len(rows), IGNORED, np.int8), pauses_after(rows, self.vocabulary)
+            whole = Corpus(name, rows, tags, pauses, _folds(np.arange(len(rows))))
+        else:
+            whole = encode(name, self._documents(name), self.vocabulary)
+        if name != LIBRARY and name not in MARKED_TYPES:
+            # These passages come round many times, and the library teaches their pauses once.
+            whole.pauses[:] = IGNORED
+        clear = self.overlap.clear(whole.rows)
+        return Corpus(
+            name, *(x[clear] for x in (whole.rows, whole.tags, whole.pauses, whole.folds))
+        )
 
-    def _records(self, name: str) -> list[Document]:
-        return read_records(self.data / f"corpora/{name}.jsonl.gz")
+    def _documents(self, name: str) -> Sequence[Document]:
+        if name in MARKED_TYPES:
+            records = read_records(self.data / f"corpora/{name}.jsonl.gz")
+            return list(map(with_dates_only, records)) if name == "dila" else records
+        if name in ("histories", "medicine"):
+            medicine, wanted = self.vocabulary.medicine(), name == "medicine"
+            passages = training_passages(self.vocabulary, "histories_and_medicine")
+            return [p for p in passages if (p.extra["start"] in medicine) == wanted]
+        return [
+            p for file in ("genres", "unsure") for p in training_passages(self.vocabulary, file)
+        ]

@@ -1,138 +1,75 @@
-"""The model in training: one encoder, and a head for each corpus, since their habits differ.
+"""The model in training: the layers of a tagger, run quickly, and further heads.
 
-Shapes: B windows, T positions.
+Shapes: B lines, T positions, H the encoder's width, W numbers in a phrase's vector.
 """
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
-from transformers import BertConfig, BertModel
+from torch.nn.functional import pad
 
-from guji_ner.lexicon import PHRASE_LENGTHS, by_character, find_phrases, phrase_keys
-from guji_ner.tags import OUTSIDE, tag_names
-from guji_ner.windows import WINDOW
+from guji_ner import RobertaForBMESTagging
+from guji_ner.lexicon import PHRASE_LENGTHS, by_character
 
-from .phrases import Phrases
-from .vocabulary import Vocabulary
+from .corpora import OWN_HEADS
+from .phrases import COUNTED
+from .vocabulary import CLS, PAUSE_MARKS
 
-LAYERS, WIDTH, ATTENTION_HEADS = 4, 256, 8
-PHRASE_WIDTH = 16
-
-
-def encoder_config(vocabulary: Vocabulary) -> BertConfig:
-    return BertConfig(
-        vocab_size=len(vocabulary.tokens),
-        hidden_size=WIDTH,
-        num_hidden_layers=LAYERS,
-        num_attention_heads=ATTENTION_HEADS,
-        intermediate_size=4 * WIDTH,
-        max_position_embeddings=WINDOW + 2,
-        hidden_dropout_prob=0.0,
-        attention_probs_dropout_prob=0.0,
-    )
+_LINES_AT_ONCE = 8  # so that a layer's work stays in the processor's cache
 
 
-class LearningLexicon(nn.Module):
-    """`guji_ner.lexicon.Lexicon`, with each vector worked out from its phrase's description.
-
-    So what is learnt of the phrases in the corpora holds for the rest of the million too.
-    """
-
-    def __init__(self, vocabulary: Vocabulary, phrases: Phrases) -> None:
-        super().__init__()
-        self.letters, self.phrases = torch.from_numpy(vocabulary.letters), phrases
-        self.narrow = nn.Sequential(
-            nn.Linear(phrases.descriptions.size(1), WIDTH),
-            nn.GELU(),
-            nn.Linear(WIDTH, PHRASE_WIDTH),
-            nn.Tanh(),
-        )
-        self.projection = nn.Linear(sum(PHRASE_LENGTHS) * PHRASE_WIDTH, WIDTH, bias=False)
-        nn.init.normal_(self.projection.weight, std=0.003)  # too small to upset a trained encoder
-
-    def forward(self, rows: Tensor, known: Tensor | None = None) -> Tensor:
-        """Where `known` (B, T, lengths) is false, a phrase is taken to be missing."""
-        entries, found = find_phrases(self.phrases.keys, phrase_keys(self.letters[rows]))
-        if known is not None:
-            found &= known
-        vectors = torch.zeros(*found.shape, PHRASE_WIDTH)
-        vectors[found] = self.narrow(self.phrases.descriptions[entries[found]].float())
-        return self.projection(by_character(vectors))
+def _through_layer(layer: nn.Module, states: Tensor, mask: Tensor | None) -> Tensor:
+    with torch.autocast("cpu", torch.bfloat16):
+        return layer(states, mask)
 
 
 class Network(nn.Module):
-    def __init__(
-        self, vocabulary: Vocabulary, phrases: Phrases, types: Mapping[str, Sequence[str]]
-    ) -> None:
-        """`types` has the entity types of each head."""
+    through_layer: Callable[..., Tensor] = staticmethod(_through_layer)
+
+    def __init__(self, start: RobertaForBMESTagging) -> None:
+        """It shares its weights with `start`."""
         super().__init__()
-        self.encoder = BertModel(encoder_config(vocabulary), add_pooling_layer=False)
-        self.lexicon = LearningLexicon(vocabulary, phrases)
-        self.tags = {name: tag_names(own) for name, own in types.items()}
-        self.heads = nn.ModuleDict(
-            {name: nn.Linear(WIDTH, len(tags)) for name, tags in self.tags.items()}
+        assert start.lexicon is not None
+        self.encoder = start.encoder
+        by_place = start.lexicon.projection.weight.detach().unflatten(1, (sum(PHRASE_LENGTHS), -1))
+        self.projection = nn.Parameter(pad(by_place, (0, COUNTED)).flatten(1))
+        # In bfloat16 on a CPU, torch's fused attention is six times as slow as the plain one.
+        self.encoder.set_attn_implementation("eager")
+        self.classifier = start.classifier
+        width, tags = self.classifier.in_features, self.classifier.out_features
+        self.pause_classifier = nn.Linear(width, 1 + len(PAUSE_MARKS))
+        # What each corpus adds to the scores of the classifier.
+        self.habits = nn.ModuleDict({name: nn.Linear(width, tags) for name in OWN_HEADS})
+        for parameter in (*self.habits.parameters(), *self.pause_classifier.parameters()):
+            nn.init.zeros_(parameter)
+        self.eval()  # Dropout costs a CPU more than it gives, so the sampler hides characters.
+
+    def forward(self, rows: Tensor, phrases: Tensor) -> Tensor:
+        """The last states (B, T, H). Each [CLS] begins a window that sees only itself.
+
+        `phrases` (B, T, lengths, W) are those that start at each position.
+        """
+        opens, steps = rows == CLS, torch.arange(rows.size(1))
+        positions = steps - (steps * opens).cummax(1).values
+        windows = opens.cumsum(1)
+        masks = (windows[:, None, :, None] != windows[:, None, None, :]) * -1e4
+
+        added = by_character(phrases) @ self.projection.T
+        embedded = self.encoder.get_input_embeddings()(rows) + added
+        embedded = self.encoder.embeddings(
+            inputs_embeds=embedded, position_ids=positions, token_type_ids=torch.zeros_like(rows)
         )
-
-    def forward(self, rows: Tensor, known_phrases: Tensor | None = None) -> Tensor:
-        """The states (B, T, WIDTH) of windows that have no padding."""
-        embedded = self.encoder.get_input_embeddings()(rows) + self.lexicon(rows, known_phrases)
-        return self.encoder(inputs_embeds=embedded).last_hidden_state
-
-    @torch.no_grad()
-    def start_head(self, name: str, sources: Sequence[str]) -> None:
-        """Each tag starts as far above O as it is in the first of these heads that has it."""
-        for kind in "weight", "bias":
-            new = getattr(self.heads[name], kind).zero_()
-            for index, tag in enumerate(self.tags[name]):
-                source = next(other for other in sources if tag in self.tags[other])
-                old, tags = getattr(self.heads[source], kind), self.tags[source]
-                new[index] = old[tags.index(tag)] - old[tags.index(OUTSIDE)]
+        parts = []
+        for states, mask in zip(
+            embedded.split(_LINES_AT_ONCE), masks.split(_LINES_AT_ONCE), strict=True
+        ):
+            for layer in self.encoder.encoder.layer:
+                states = self.through_layer(layer, states, mask)
+            parts.append(states)
+        return torch.cat(parts)
 
 
-_LAYER_PARTS = {
-    "out": "attention.output.dense",
-    "norm1": "attention.output.LayerNorm",
-    "up": "intermediate.dense",
-    "down": "output.dense",
-    "norm2": "output.LayerNorm",
-}
-
-
-@torch.no_grad()
-def load_start(network: Network, folder: Path) -> None:
-    """Take the weights of the starting checkpoint, and grow its three layers to LAYERS."""
-    saved = torch.load(folder / "direct.pt")["weights"]
-    embeddings = network.encoder.embeddings
-    embeddings.word_embeddings.weight.copy_(saved["words.weight"])
-    embeddings.position_embeddings.weight.copy_(saved["positions"][: WINDOW + 2])
-    embeddings.token_type_embeddings.weight.zero_()
-    embeddings.LayerNorm.load_state_dict({k: saved[f"norm.{k}"] for k in ("weight", "bias")})
-
-    layers = network.encoder.encoder.layer
-    depth = 1 + max(int(key.split(".")[1]) for key in saved if key.startswith("blocks."))
-    for number, layer in enumerate(layers):
-        block, weights = f"blocks.{min(number, depth - 1)}", {}
-        for kind in "weight", "bias":
-            joined = saved[f"{block}.qkv.{kind}"].chunk(3)
-            for name, part in zip(("query", "key", "value"), joined, strict=True):
-                weights[f"attention.self.{name}.{kind}"] = part
-            for theirs, ours in _LAYER_PARTS.items():
-                weights[f"{ours}.{kind}"] = saved[f"{block}.{theirs}.{kind}"]
-        layer.load_state_dict(weights)
-    # A new layer adds nothing at first, and only the last one scales and shifts what it is given.
-    for below, layer in zip(layers[depth - 1 :], layers[depth:], strict=False):
-        for silent in layer.attention.output.dense, layer.output.dense:
-            nn.init.zeros_(silent.weight)
-            nn.init.zeros_(silent.bias)
-        below.output.LayerNorm.reset_parameters()
-        layer.attention.output.LayerNorm.reset_parameters()
-
-    saved_heads = torch.load(folder / "direct.head")
-    for name, head in saved_heads["heads"].items():
-        if name in network.heads:
-            rows = [head["first"] + tag_names(head["types"]).index(t) for t in network.tags[name]]
-            network.heads[name].load_state_dict(
-                {kind: all_heads[rows] for kind, all_heads in saved_heads["weights"].items()}
-            )
+def compile_layers() -> None:
+    """It takes a minute and a C++ compiler, and makes a long run much faster."""
+    Network.through_layer = staticmethod(torch.compile(_through_layer, dynamic=False))

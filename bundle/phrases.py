@@ -1,171 +1,105 @@
-"""Choosing the lexicon's phrases, and describing each by the company that it keeps in the library.
+"""What the library's editors did around each phrase of the table, as eight more numbers for it.
 
-No label is used here. A description is wide; training learns to narrow it to what is shipped.
+A small encoder on a CPU has time to read only part of the library, but counting reads it all.
 """
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import torch
-from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.decomposition import TruncatedSVD
-from sklearn.preprocessing import normalize
-from tqdm import tqdm
+from torch import Tensor
 
-from guji_ner.lexicon import NO_LETTER, PHRASE_LENGTHS, phrase_keys
+from guji_ner.lexicon import PHRASE_LENGTHS, Lexicon, find_phrases, phrase_keys, stored
+from guji_ner.tags import IGNORED
 
-from .vocabulary import Rows
+from .corpora import FOLDS, NO_PAUSE, Corpus
+from .vocabulary import PARAGRAPH_END, PAUSE_MARKS, Vocabulary
 
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float32]
-
-QUOTAS = {2: 560_000, 3: 430_000, 4: 110_000}  # by length: as many as the package has room for
-_BITS = 14  # of a letter. Here a phrase is its letters side by side, which no other phrase shares
-_LETTER = (1 << _BITS) - 1
-_SETTING_BITS = 7  # what is left of 63 beside four letters
-_FEWEST_SETTINGS = 3
-_SIDE_WIDTH = 88  # numbers that describe what stands on one side
-_SAMPLE = 40_000  # phrases of each length, on which the main directions are found
-
-
-class Phrases(NamedTuple):
-    keys: torch.Tensor  # (phrases,), sorted
-    descriptions: torch.Tensor  # (phrases, numbers)
+# How often each is true of a phrase taken at random. A rare phrase is drawn towards these shares.
+_USUAL_SHARES = {
+    "a pause before it": 0.2,
+    "a pause after it": 0.2,
+    "a full stop after it": 0.06,
+    "within a title": 0.01,
+    **{f"a pause after its character {n}": 0.05 for n in range(1, max(PHRASE_LENGTHS))},
+}
+_USUAL_WEIGHT = 2  # in occurrences
+COUNTED = 1 + len(_USUAL_SHARES)  # the first number is of the occurrences themselves
+_LARGEST_LOG_ODDS, _LARGEST_LOG_COUNT = 5, 8  # which are stored as 1
+_LONGEST_TITLE = 20
+_AT_ONCE = 200_000  # characters
+_FULL_STOP = 1 + PAUSE_MARKS.index("。")
 
 
-class _Occurrences(NamedTuple):
-    """The phrase of one length that starts at each letter of the library, marks passed over."""
+class PhraseTable(NamedTuple):
+    """A table for each fold, counted on the other folds, and last the one counted on them all.
 
-    length: int
-    codes: Integers
-    unbroken: NDArray[np.bool_]  # no mark stands inside it
-
-
-class _Described(NamedTuple):
-    keys: NDArray[np.int32]
-    before: sparse.csr_matrix
-    after: sparse.csr_matrix
-    statistics: Floats
-
-
-def describe_phrases(
-    text: Rows, letters: Rows, medicine: slice, quotas: dict[int, int] = QUOTAS
-) -> Phrases:
-    """`text` is simplified, and `letters` is the same with NO_LETTER for each mark."""
-    places = np.flatnonzero(letters != NO_LETTER)
-    counts = {1: np.unique(letters[places].astype(np.int64), return_counts=True)}
-    parts = []
-    lengths = _each_length(letters, places)
-    for found in tqdm(lengths, "counting phrases", total=len(PHRASE_LENGTHS), unit="length"):
-        counts[found.length] = np.unique(found.codes[found.unbroken], return_counts=True)
-        codes, statistics = _choose(found, counts, quotas[found.length])
-        parts.append(_describe(found, codes, statistics, text, places, medicine))
-
-    columns = [
-        _main_directions([part.before for part in parts]),
-        _main_directions([part.after for part in parts]),
-        _standardised(np.concatenate([part.statistics for part in parts])),
-    ]
-    # Of two phrases with one key, the shorter is kept.
-    keys, rows = np.unique(np.concatenate([part.keys for part in parts]), return_index=True)
-    descriptions = np.concatenate(columns, axis=1, dtype=np.float16)[rows]
-    return Phrases(torch.from_numpy(keys), torch.from_numpy(descriptions))
-
-
-def _each_length(letters: Rows, places: Integers) -> Iterator[_Occurrences]:
-    bare, touches_next = letters[places], np.diff(places) == 1
-    codes, unbroken = bare.astype(np.int64), np.ones(len(bare), dtype=np.bool_)
-    for length in PHRASE_LENGTHS:
-        codes = codes[:-1] << _BITS | bare[length - 1 :]
-        unbroken = unbroken[:-1] & touches_next[length - 2 :]
-        yield _Occurrences(length, codes, unbroken)
-
-
-def _choose(
-    found: _Occurrences, counts: dict[int, tuple[Integers, Integers]], quota: int
-) -> tuple[Integers, list[NDArray[np.float64]]]:
-    """The phrases whose letters hold together best, in the most settings.
-
-    The histories copy each other, so a plain count would favour any run of a copied sentence.
-    A setting is the letter before and the letter after, and a copy brings no new one.
+    A passage is trained with the table that has not counted it. Otherwise a rare phrase would
+    give the passage's own pauses away, and the network would learn to trust it too far.
     """
-    length = found.length
-    before, after = np.roll(found.codes, 1) >> _BITS * (length - 1), np.roll(found.codes, -1)
-    setting = (before * 37 + (after & _LETTER)) % ((1 << _SETTING_BITS) - 1)
-    in_settings = np.unique_counts((found.codes << _SETTING_BITS | setting)[found.unbroken]).values
-    codes, settings = np.unique(in_settings >> _SETTING_BITS, return_counts=True)
-    codes, settings = codes[settings >= _FEWEST_SETTINGS], settings[settings >= _FEWEST_SETTINGS]
 
-    def count(wanted: Integers, size: int) -> NDArray[np.float64]:
-        known, times = counts[size]
-        return times[known.searchsorted(wanted)].astype(np.float64)
+    keys: Tensor
+    letters: Tensor
+    vectors: Tensor  # (FOLDS + 1, phrases, width), as `Lexicon` stores them
 
-    def by_chance(tail: int) -> NDArray[np.float64]:
-        first = count(codes >> _BITS * tail, length - tail)
-        return first * count(codes & (1 << _BITS * tail) - 1, tail) / len(found.codes)
-
-    # Pointwise mutual information, at the phrase's weakest joint.
-    times = count(codes, length)
-    cohesion = np.log(times / np.max([by_chance(tail) for tail in range(1, length)], axis=0))
-    # A name such as 張秋 is made of common letters, and is hardly more common than chance has it.
-    worth = settings * (cohesion + (length == 2))
-    best = np.sort(np.argsort(-worth, kind="stable")[:quota])
-    return codes[best], [np.log(times[best]), np.log(settings / times)[best], cohesion[best]]
+    def look_up(self, rows: Tensor, folds: Tensor, known: Tensor | bool = True) -> Tensor:
+        """The vectors (B, T, lengths, width) of the phrases that start at `rows` (B, T)."""
+        entries, found = find_phrases(self.keys, phrase_keys(self.letters[rows]))
+        vectors = self.vectors[folds[:, None, None], entries] * (found & known)[..., None]
+        return vectors / stored(torch.ones(()))
 
 
-def _describe(
-    found: _Occurrences,
-    codes: Integers,
-    statistics: list[NDArray[np.float64]],
-    text: Rows,
-    places: Integers,
-    medicine: slice,
-) -> _Described:
-    length = found.length
-    phrase_at = pd.Index(codes).get_indexer(found.codes)
-    whole = np.flatnonzero((phrase_at >= 0) & found.unbroken)
-    phrases, starts = phrase_at[whole], places[whole]
-    times = np.bincount(phrases, minlength=len(codes))
-
-    def neighbours(offset: int) -> sparse.csr_matrix:
-        """Square roots of shares, so that one commonplace neighbour does not hide the rest."""
-        pairs = phrases << _BITS | text.take(starts + offset, mode="wrap")
-        pairs, together = np.unique(pairs, return_counts=True)
-        rows, neighbour = pairs >> _BITS, pairs & _LETTER
-        commonness = np.bincount(neighbour)[neighbour] / len(codes) + 0.01
-        weights = (np.sqrt(together / times[rows]) * commonness**-0.25).astype(np.float32)
-        return sparse.csr_matrix((weights, (rows, neighbour)), shape=(len(codes), _LETTER + 1))
-
-    def side(near: int, far: int) -> sparse.csr_matrix:
-        return normalize(sparse.hstack([neighbours(near), neighbours(far) / 2], format="csr"))
-
-    # How often a mark divides a phrase tells where to pause in an edition that has no marks.
-    divided = np.bincount(phrase_at[(phrase_at >= 0) & ~found.unbroken], minlength=len(codes))
-    in_medicine = (medicine.start <= starts) & (starts < medicine.stop)
-    medical = np.bincount(phrases[in_medicine], minlength=len(codes))
-    shares = [np.sqrt(divided / (divided + times)), np.sqrt(medical / times)]
-    its_length = [np.full(len(codes), length == other) for other in PHRASE_LENGTHS]
-
-    spelt = codes[:, None] >> _BITS * np.arange(length)[::-1] & _LETTER
-    keys = phrase_keys(torch.from_numpy(spelt))[:, 0, PHRASE_LENGTHS.index(length)].numpy()
-    numbers = np.stack([*statistics, *shares, *its_length], axis=1, dtype=np.float32)
-    return _Described(keys, side(-1, -2), side(length, length + 1), numbers)
+def counted_table(start: Lexicon, library: Corpus, vocabulary: Vocabulary) -> PhraseTable:
+    """The vectors of `start`, each followed by its phrase's COUNTED numbers."""
+    counts = torch.zeros(FOLDS, len(start.keys), COUNTED)
+    for folds, entries, facts in _occurrences(start, library, vocabulary):
+        counts.view(-1, COUNTED).index_add_(0, folds * len(start.keys) + entries, facts)
+    total = counts.sum(0)
+    tables = [stored(_as_numbers(own)) for own in (*(total - counts), total)]
+    vectors = torch.stack([torch.cat([start.vectors, table], dim=1) for table in tables])
+    return PhraseTable(start.keys, start.letters, vectors)
 
 
-def _main_directions(by_length: list[sparse.csr_matrix]) -> Floats:
-    """The same directions for every length, so that names of two and three letters look alike."""
-    random = np.random.default_rng(0)
-    sample = [rows[random.permutation(rows.shape[0])[:_SAMPLE]] for rows in by_length]
-    svd = TruncatedSVD(_SIDE_WIDTH, n_iter=3, random_state=0).fit(sparse.vstack(sample))
-    projected = np.concatenate([svd.transform(rows) for rows in by_length])
-    projected -= projected.mean(0)
-    projected /= projected.std(0) ** 0.7  # not wholly evened out: the first say the most
-    return projected / projected.std()
+def _occurrences(
+    lexicon: Lexicon, library: Corpus, vocabulary: Vocabulary
+) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+    """The fold, the entry and the facts of each phrase in the library, read without its marks."""
+    for first in range(0, len(library.rows), _AT_ONCE):
+        part = slice(first, first + _AT_ONCE)
+        rows = library.rows[part]
+        printed = ~vocabulary.is_silent[rows]
+        in_title = _in_title(rows, vocabulary)
+        rows, pauses, folds, in_title = (
+            torch.from_numpy(values[printed])
+            for values in (rows, library.pauses[part], library.folds[part], in_title)
+        )
+        entries, found = find_phrases(lexicon.keys, phrase_keys(lexicon.letters[rows.long()][None]))
+        is_pause = pauses > NO_PAUSE
+        for column, length in enumerate(PHRASE_LENGTHS):
+            starts = (found[0, :, column] & (pauses != IGNORED)).nonzero()[:, 0]
+            lasts = starts + length - 1
+            facts = torch.zeros(len(starts), COUNTED)
+            facts[:, 0] = 1
+            facts[:, 1], facts[:, 2] = is_pause[starts - 1], is_pause[lasts]
+            facts[:, 3] = pauses[lasts] == _FULL_STOP
+            facts[:, 4] = in_title[starts] & in_title[lasts]
+            for gap in range(length - 1):
+                facts[:, 5 + gap] = is_pause[starts + gap]
+            yield folds[starts].long(), entries[0, starts, column], facts
 
 
-def _standardised(statistics: Floats) -> Floats:
-    """Twice as large as the directions, which far outnumber them."""
-    return 2 * (statistics - statistics.mean(0)) / statistics.std(0, dtype=np.float64)
+def _in_title(rows: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    places = np.arange(len(rows))
+    opened = np.maximum.accumulate(np.where(rows == vocabulary.row_of["《"], places, -1))
+    closes = np.isin(rows, [vocabulary.row_of["》"], PARAGRAPH_END])
+    closed = np.maximum.accumulate(np.where(closes, places, -1))
+    return (opened > closed) & (places - opened <= _LONGEST_TITLE)
+
+
+def _as_numbers(counts: Tensor) -> Tensor:
+    """From -1 to 1, and 0 for a phrase that was never met."""
+    met, usual = counts[:, :1], torch.tensor(list(_USUAL_SHARES.values()))
+    shares = (counts[:, 1:] + _USUAL_WEIGHT * usual) / (met + _USUAL_WEIGHT)
+    odds = (shares.logit() - usual.logit()) / _LARGEST_LOG_ODDS
+    return torch.cat([met.log1p() / _LARGEST_LOG_COUNT, odds], dim=1).clamp(-1, 1)

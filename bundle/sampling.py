@@ -1,4 +1,8 @@
-"""Random windows over the corpora, as different editions would print them."""
+"""Stretches of the corpora, as different editions would print them, in lines of one length.
+
+A line holds one window, or several short ones that cannot see each other. So every batch has the
+same shape, which is compiled once.
+"""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -10,10 +14,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from guji_ner.lexicon import PHRASE_LENGTHS
+from guji_ner.tags import IGNORED
 from guji_ner.windows import WINDOW
 
-from .corpora import Corpus
-from .vocabulary import CLS, MASK, SEP, Rows, Vocabulary
+from .corpora import LIBRARY, Corpus
+from .vocabulary import CLS, MASK, PARAGRAPH_END, SEP, UNKNOWN, Rows, Vocabulary
+
+Places = NDArray[np.int64]
+LINE = WINDOW + 2
+NOWHERE = -1  # the place of [CLS] and [SEP] in a corpus
 
 
 class Marks(Enum):
@@ -23,68 +32,147 @@ class Marks(Enum):
     NONE = "unpunctuated"
 
 
-_MARK_SHARES = {Marks.ALL: 0.60, Marks.PAUSES: 0.08, Marks.STOPS: 0.08, Marks.NONE: 0.24}
-_LENGTH_SHARES = {WINDOW: 0.70, 62: 0.16, 30: 0.10, 12: 0.04}
-_POSITIONS = 1040  # in a batch: eight full windows
-_SIMPLIFIED = 0.3  # of the windows
-_HIDDEN_CHARACTERS = 0.025  # so that a name is also known by its setting
-_HIDDEN_PHRASES = 0.1  # since users' names are often missing from the lexicon
-_ANYWHERE = 0.15  # of the windows, which start at any character as a long sentence's do
+_LABELLED_MARKS = {Marks.ALL: 0.50, Marks.PAUSES: 0.07, Marks.STOPS: 0.08, Marks.NONE: 0.35}
+_LIBRARY_MARKS = {Marks.ALL: 0.04, Marks.PAUSES: 0.02, Marks.STOPS: 0.04, Marks.NONE: 0.90}
+_REACH = 4 * WINDOW  # enough for a line, with marks left out
+_GOLDEN = (5**0.5 - 1) / 2  # steps of this share of a corpus cover it evenly
+_TEACHER_EDGE = 4  # characters at the end of the teacher's window, where it is guessing
+
+# Shares of the lines.
+_ANYWHERE = 0.25  # start at any character, as a long sentence's windows do
+_SHORT_WINDOWS = 0.15  # are cut at some of their pauses
+_RUNNING_ON = 0.5  # read on over the end of a paragraph
+_SIMPLIFIED = 0.3
+_ASCII_STOPS = 0.02
+_OTHER_SPELLINGS = 0.2
+# Tang books avoid 丙, and woodblocks mix up the other two with their lookalikes.
+_SPELLINGS = (("丙", "景", "子寅辰午申戌"), ("己", "巳", "丑卯巳未酉亥"))
+_LOOKALIKES = (("已", "巳"), ("戌", "戍"))
+
+# Shares of the characters. They are hidden so that a name is also known by its setting.
+_HIDDEN_IN_LABELLED, _HIDDEN_IN_LIBRARY = 0.05, 0.01
+_AS_UNKNOWN = 0.3  # of the hidden ones
+_HIDDEN_PHRASES_IN_LABELLED, _HIDDEN_PHRASES_IN_LIBRARY = 0.12, 0.02
+
+
+class Line(NamedTuple):
+    rows: Rows
+    known_phrases: NDArray[np.bool_]
+    fold: np.int8
+    tags: Places
+    pauses: Places
+    teacher_rows: Rows  # the start of the same stretch, with all its marks
+    in_teacher: Places  # for each position, its position in `teacher_rows`, or IGNORED
 
 
 class Batch(NamedTuple):
-    """Windows of one length, so that none is padded."""
+    """The fields of `Line`, stacked."""
 
-    rows: Tensor  # (windows, characters + 2)
+    rows: Tensor
     known_phrases: Tensor
-    corpora: list[Corpus]  # of each window
-    targets: list[Tensor]  # for each window's characters
+    folds: Tensor
+    tags: Tensor
+    pauses: Tensor
+    teacher_rows: Tensor
+    in_teacher: Tensor
+    lines_of: dict[str, slice]  # by corpus
 
 
 class Sampler:
-    def __init__(self, shares: Sequence[tuple[Corpus, float]], vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self.corpora = [corpus for corpus, _ in shares]
-        self.chances = np.array([share for _, share in shares]) / sum(s for _, s in shares)
-        self.sentence_starts = [self._sentence_starts(corpus.rows) for corpus in self.corpora]
+    def __init__(self, lines: Sequence[tuple[Corpus, int]], vocabulary: Vocabulary) -> None:
+        """`lines` says how many of a batch come from each corpus."""
+        self.lines, self.vocabulary = lines, vocabulary
 
-    def draw(self, random: np.random.Generator) -> Batch:
-        length = random.choice(list(_LENGTH_SHARES), p=list(_LENGTH_SHARES.values()))
-        chosen = random.choice(len(self.corpora), _POSITIONS // (length + 2), p=self.chances)
-        rows, targets = [], []
-        for number in chosen:
-            window, places = self._window(number, length, random)
-            rows.append([CLS, *window, SEP])
-            targets.append(self.corpora[number].targets[places])
-        known = random.random((len(rows), length + 2, len(PHRASE_LENGTHS))) >= _HIDDEN_PHRASES
-        corpora = [self.corpora[number] for number in chosen]
-        return Batch(torch.tensor(rows), torch.from_numpy(known), corpora, targets)
+    def draw(self, step: int) -> Batch:
+        random = np.random.default_rng(step)
+        lines, lines_of = list[Line](), {}
+        for corpus, count in self.lines:
+            lines_of[corpus.name] = slice(len(lines), len(lines) + count)
+            for number in range(step * count, (step + 1) * count):
+                start = int(number * _GOLDEN % 1 * len(corpus.rows))
+                lines.append(self._line(corpus, start, random))
+        rows, known, *others = (torch.from_numpy(np.stack(x)) for x in zip(*lines, strict=True))
+        folds, tags, pauses, teacher_rows, in_teacher = (field.long() for field in others)
+        return Batch(rows.long(), known, folds, tags, pauses, teacher_rows, in_teacher, lines_of)
 
-    def _sentence_starts(self, rows: Rows) -> NDArray[np.int64]:
-        letters = np.flatnonzero(~self.vocabulary.is_mark[rows])
-        stops_so_far = np.cumsum(self.vocabulary.is_stop[rows])[letters]
-        starts = letters[np.diff(stops_so_far, prepend=-1) > 0]
-        is_punctuated = len(starts) * WINDOW > len(rows)
-        return starts if is_punctuated else letters
+    def _line(self, corpus: Corpus, start: int, random: np.random.Generator) -> Line:
+        is_library = corpus.name == LIBRARY
+        shares = _LIBRARY_MARKS if is_library else _LABELLED_MARKS
+        marks = list(shares)[random.choice(len(shares), p=list(shares.values()))]
+        stretch = self._stretch(corpus, start, random)
+        places = self._windows(corpus, stretch, marks, random)
+        is_text = places != NOWHERE
 
-    def _window(
-        self, number: int, length: int, random: np.random.Generator
-    ) -> tuple[Rows, NDArray[np.int64]]:
-        """Its characters, and where each stands in the corpus."""
-        vocabulary, text = self.vocabulary, self.corpora[number].rows
-        anywhere = random.random() < _ANYWHERE
-        start = random.choice(len(text) if anywhere else self.sentence_starts[number])
-        places = np.arange(start, start + 4 * WINDOW) % len(text)  # enough, with marks left out
-        rows = text[places]
+        rows = self._respelt(corpus.rows[places], marks, random)
+        hidden = _HIDDEN_IN_LIBRARY if is_library else _HIDDEN_IN_LABELLED
+        luck = random.random(LINE) / hidden
+        rows[luck < 1], rows[luck < _AS_UNKNOWN] = MASK, UNKNOWN
+        edges = np.flatnonzero(~is_text)
+        rows[edges[::2]], rows[edges[1::2]] = CLS, SEP
+        hidden = _HIDDEN_PHRASES_IN_LIBRARY if is_library else _HIDDEN_PHRASES_IN_LABELLED
 
-        marks = list(_MARK_SHARES)[random.choice(len(Marks), p=list(_MARK_SHARES.values()))]
-        kept = ~vocabulary.is_mark[rows] | (marks is Marks.ALL)
+        seen = stretch[corpus.rows[stretch] != PARAGRAPH_END][:WINDOW]
+        same = places[:, None] == seen[:-_TEACHER_EDGE]
+        return Line(
+            rows=rows,
+            known_phrases=random.random((LINE, len(PHRASE_LENGTHS))) >= hidden,
+            fold=corpus.folds[stretch[0]],
+            tags=np.where(is_text, corpus.tags[places], IGNORED),
+            pauses=np.where(is_text & (marks is Marks.NONE), corpus.pauses[places], IGNORED),
+            teacher_rows=np.array([CLS, *corpus.rows[seen].tolist(), SEP], np.int16),
+            in_teacher=np.where(same.any(1), same.argmax(1) + 1, IGNORED),
+        )
+
+    def _stretch(self, corpus: Corpus, start: int, random: np.random.Generator) -> Places:
+        """Places from the start of a sentence near `start`, with enough letters for a line."""
+        vocabulary = self.vocabulary
+        while True:
+            places = np.arange(start, start + _REACH) % len(corpus.rows)
+            rows = corpus.rows[places]
+            if random.random() >= _ANYWHERE:
+                ends = (vocabulary.is_stop[rows] | (rows == PARAGRAPH_END))[: WINDOW // 2]
+                first = ends.argmax()
+                first += vocabulary.is_letter[rows[first:]].argmax()
+                places, rows = places[first:], rows[first:]
+            if vocabulary.is_letter[rows].sum() >= WINDOW:
+                return places
+            start += _REACH
+
+    def _windows(
+        self, corpus: Corpus, stretch: Places, marks: Marks, random: np.random.Generator
+    ) -> Places:
+        """The place of each position of a line, with NOWHERE before and after each window."""
+        vocabulary, rows = self.vocabulary, corpus.rows[stretch]
+        kept = ~vocabulary.is_silent[rows]
         if marks is not Marks.NONE:
-            kept |= vocabulary.is_pause[rows]
-        rows, places = rows[kept][:length], places[kept][:length]
+            kept |= (vocabulary.is_mark if marks is Marks.ALL else vocabulary.is_pause)[rows]
+        cut_after = rows == PARAGRAPH_END
+        # Only the paragraphs of the library and of DILA follow on from each other.
+        if corpus.name in (LIBRARY, "dila") and random.random() < _RUNNING_ON:
+            cut_after[:] = False
+        if random.random() < _SHORT_WINDOWS:
+            chances = 0.15 * vocabulary.is_pause[rows] + 0.4 * vocabulary.is_stop[rows]
+            cut_after |= random.random(len(rows)) < chances
+        windows = (np.cumsum(cut_after) - cut_after)[kept]
+        line: list[int] = []
+        for window in np.split(stretch[kept], np.flatnonzero(np.diff(windows)) + 1):
+            room = LINE - len(line) - 2
+            if room < 0:
+                break
+            line += [NOWHERE, *window[:room].tolist(), NOWHERE]
+        return np.array(line + [NOWHERE] * (LINE - len(line)))
+
+    def _respelt(self, rows: Rows, marks: Marks, random: np.random.Generator) -> Rows:
+        vocabulary, row_of = self.vocabulary, self.vocabulary.row_of
         if marks is Marks.STOPS:
-            rows[vocabulary.is_pause[rows]] = vocabulary.row_of["。"]
-        if random.random() < _SIMPLIFIED:
-            rows = vocabulary.simplified[rows]
-        rows[random.random(length) < _HIDDEN_CHARACTERS] = MASK
-        return rows, places
+            stop = "." if random.random() < _ASCII_STOPS / _LABELLED_MARKS[marks] else "。"
+            rows[vocabulary.is_pause[rows]] = row_of[stop]
+        elif random.random() < _ASCII_STOPS:
+            rows[rows == row_of["。"]] = row_of["."]
+        if random.random() < _OTHER_SPELLINGS:
+            for usual, other, branches in _SPELLINGS:
+                before_branch = np.isin(np.roll(rows, -1), vocabulary.encode(branches))
+                rows[(rows == row_of[usual]) & before_branch] = row_of[other]
+            for usual, other in _LOOKALIKES:
+                rows[rows == row_of[usual]] = row_of[other]
+        return vocabulary.simplified[rows] if random.random() < _SIMPLIFIED else rows

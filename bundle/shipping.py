@@ -1,5 +1,6 @@
-"""From the network in training to an ordinary saved model with one head."""
+"""Between a saved model and the network in training."""
 
+import copy
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -7,81 +8,71 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import save as serialised
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from torch import Tensor
+from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
-from guji_ner import RobertaForBMESTagging, RobertaForBMESTaggingConfig
-from guji_ner.bundled import FOLDER
+from guji_ner import RobertaForBMESTagging
 from guji_ner.hub.tokenizer import pruned_tokenizer, save_tokenizer
-from guji_ner.lexicon import stored
+from guji_ner.tags import tag_names
 from guji_ner.windows import WINDOW
 
-from .corpora import ALL_TYPES, SHIPPED
-from .network import PHRASE_WIDTH, Network, encoder_config
-from .vocabulary import PARAGRAPH_END, UNKNOWN, Vocabulary
+from .corpora import NO_PAUSE
+from .network import Network
+from .phrases import PhraseTable
+from .records import ALL_TYPES
+from .stages import BIASES, PAUSE_BIAS, START_BIASES
+from .vocabulary import PAUSE_MARKS, Vocabulary
 
-_DROPOUT = 0.1  # for those who fine-tune it
 # Without the copies of the code that a saved model has: the package itself runs this one.
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
-def new_tokenizer(vocabulary: Vocabulary) -> PreTrainedTokenizerFast:
-    """An id for every form, with the special tokens that the bundled model has always had."""
+def by_tag(biases: Mapping[str, float]) -> Tensor:
+    """A type's bias goes to its first character, so that it counts once for each entity."""
+    tags = tag_names(ALL_TYPES)
+    return torch.tensor([biases.get(tag[2:], 0.0) if tag[0] in "BS" else 0.0 for tag in tags])
+
+
+def network_from(start: RobertaForBMESTagging) -> Network:
+    start = copy.deepcopy(start)
+    start.classifier.bias.data -= by_tag(START_BIASES)
+    return Network(start)
+
+
+def new_tokenizer(
+    start: PreTrainedTokenizerBase, vocabulary: Vocabulary
+) -> PreTrainedTokenizerFast:
+    """An id for every form, the old ones too, and the special tokens of `start`."""
     characters = [form for form in vocabulary.row_of if len(form) == 1]
-    return pruned_tokenizer(AutoTokenizer.from_pretrained(FOLDER), characters, WINDOW + 2)
+    return pruned_tokenizer(start, characters, WINDOW + 2)
 
 
-@torch.no_grad()
 def as_tagger(
+    start: RobertaForBMESTagging,
     network: Network,
+    table: PhraseTable,
     vocabulary: Vocabulary,
     tokenizer: PreTrainedTokenizerFast,
-    biases: Mapping[str, float],
 ) -> RobertaForBMESTagging:
-    """`biases` are added to the score of each type's first character."""
-    phrases, ids = network.lexicon.phrases, tokenizer.get_vocab()
-    encoder = encoder_config(vocabulary)
-    encoder.pad_token_id = tokenizer.pad_token_id
-    encoder.hidden_dropout_prob = _DROPOUT
-    config = RobertaForBMESTaggingConfig(
-        encoder,
-        ALL_TYPES,
-        use_crf=False,
-        classifier_dropout=_DROPOUT,
-        context=True,
-        folded_ids=len(ids),
-        lexicon={
-            "characters": len(vocabulary.tokens),
-            "phrases": len(phrases.keys),
-            "width": PHRASE_WIDTH,
-        },
-    )
-
-    # The encoder takes the padding's id for its row too, and the library has it the other way.
-    order = torch.arange(len(vocabulary.tokens))
-    order[[tokenizer.pad_token_id, tokenizer.unk_token_id]] = torch.tensor([PARAGRAPH_END, UNKNOWN])
-    folding = order.argsort()[
-        [vocabulary.row_of[form] for form in sorted(ids, key=ids.__getitem__)]
-    ]
-    weights = {f"encoder.{key}": value for key, value in network.encoder.state_dict().items()}
-    embeddings = "encoder.embeddings.word_embeddings.weight"
-
-    head = network.heads[SHIPPED]
-    added = [biases.get(tag[2:], 0.0) if tag[0] in "BS" else 0.0 for tag in config.tags]
-    vectors = [network.lexicon.narrow(part.float()) for part in phrases.descriptions.split(10_000)]
+    ids, config = tokenizer.get_vocab(), copy.deepcopy(start.config)
+    config.folded_ids, config.pause_marks = len(ids), PAUSE_MARKS
+    config.lexicon = {**config.lexicon, "width": table.vectors.size(2)}
     model = RobertaForBMESTagging(config)
-    model.load_state_dict(
+    assert model.lexicon is not None
+    model.folding = torch.tensor([vocabulary.row_of[f] for f in sorted(ids, key=ids.__getitem__)])
+    model.lexicon.load_state_dict(
         {
-            **weights,
-            embeddings: weights[embeddings][order],
-            "folding": folding,
-            "lexicon.letters": network.lexicon.letters[order],
-            "lexicon.keys": phrases.keys,
-            "lexicon.vectors": stored(torch.cat(vectors)),
-            "lexicon.projection.weight": network.lexicon.projection.weight,
-            "classifier.weight": head.weight,
-            "classifier.bias": head.get_parameter("bias") + torch.tensor(added),
+            "letters": table.letters,
+            "keys": table.keys,
+            "vectors": table.vectors[-1],
+            "projection.weight": network.projection,
         }
     )
+    for part in "encoder", "classifier", "pause_classifier":
+        getattr(model, part).load_state_dict(getattr(network, part).state_dict())
+    assert model.pause_classifier is not None
+    model.classifier.bias.data += by_tag(BIASES)
+    model.pause_classifier.bias.data[NO_PAUSE] -= PAUSE_BIAS
     return model.eval()
 
 

@@ -2,45 +2,42 @@
 
 from dataclasses import dataclass
 
-from .fitting import Schedule
+_WARM_UP = 60  # steps
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
-    schedule: Schedule
-    shares: dict[str, int]  # of the windows, by corpus
+    steps: range
+    rates: tuple[float, float]  # a straight line between two shares of the full learning rate
+    lines: dict[str, int]  # of a batch, by corpus
+
+    def rate(self, step: int) -> float:
+        first, last = self.rates
+        line = first + (last - first) * (step - self.steps.start) / len(self.steps)
+        return line * min(1.0, (step + 1) / _WARM_UP)
 
 
-_PUBLIC = {
-    "nikh": 30,
-    "goryeosa": 12,
-    "sillok": 6,
-    "samguksagi": 2,
-    "dila": 22,
-    "kyoto": 2,
-    "medicine": 11,
-    "dates": 3,
-    "offices": 7,
-    "titles": 5,
-}
-# The first three teach the shipped head. The rest teach the encoder, through heads of their own.
-_MIXED = {
-    "model-labelled history": 49,
-    "model-labelled medicine": 12,
-    "biographies": 28,
-    "nikh": 5,
+_READING = {
+    "library": 32,
+    "histories": 12,
+    "genres": 4,
     "medicine": 3,
-    "goryeosa": 1,
-    "kyoto": 1,
-    "titles": 1,
+    "dila": 7,
+    "nikh": 3,
+    "goryeosa": 2,
+    "sillok": 1,
 }
 
 STAGES = (
-    Stage("corpora", Schedule(steps=300, first=1, last=1, seed=1), _PUBLIC),
-    Stage("labels", Schedule(steps=400, first=1, last=1, seed=2), _MIXED),
-    Stage("settling", Schedule(steps=1000, first=1, last=0, seed=3), _MIXED),
+    Stage("starting", range(1100), (1, 1), _READING),
+    Stage("settling", range(1100, 4300), (1.8, 0), _READING),
 )
 
-# Added to the score of each type's first character, after training. They were chosen on dev.
-BIASES = {"NS": -1.0, "NO": -1.0, "NB": 2.0, "ZS": -4.0, "ZZ": -4.0}
+# What the model that training starts from had added to the score of each type's first character.
+START_BIASES = {"NS": -1.0, "NO": -1.0, "NB": 2.0, "ZS": -4.0, "ZZ": -4.0}
+
+# The same for the shipped model, and what is added to the log odds of a pause. Both are added
+# after training, and were chosen on the dev files and the held-out genres.
+BIASES = {"NS": -0.5, "NO": -0.5, "ZS": -6.0, "ZZ": -5.0}
+PAUSE_BIAS = 0.1

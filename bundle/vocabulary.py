@@ -4,18 +4,19 @@ import bz2
 import hashlib
 import json
 import unicodedata
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from guji_ner.documents.variants import old_forms
-from guji_ner.lexicon import NO_LETTER
 
 Rows = NDArray[np.int16]
 """A text as rows of the embeddings, one for each character."""
 
-PARAGRAPH_END, UNKNOWN, CLS, SEP, MASK = range(5)
+UNKNOWN, PARAGRAPH_END, CLS, SEP, MASK = range(5)  # a paragraph ends with the row of the padding
+PAUSE_MARKS = "，。、：；？！"
 
 
 class Vocabulary:
@@ -27,7 +28,9 @@ class Vocabulary:
     def __init__(self, data: Path) -> None:
         self._books = data / "books"
         listed = json.loads((self._books / "vocabulary.json").read_text("utf-8"))
-        self.tokens: list[str] = listed["tokens"]
+        self._library_tokens: list[str] = listed["tokens"]
+        padding, unknown, *others = self._library_tokens
+        self.tokens = [unknown, padding, *others]  # as the model numbers its rows
         self.section_ends: dict[str, int] = listed["ends"]
 
         own_row = {token: row for row, token in enumerate(self.tokens)}
@@ -41,8 +44,10 @@ class Vocabulary:
         kinds = np.array([unicodedata.category(t) if len(t) == 1 else "" for t in self.tokens])
         self.is_mark = np.char.startswith(kinds, "P")
         self.is_stop = np.isin(self.tokens, list("。！？"))
-        self.is_pause = np.isin(self.tokens, list("。！？，、；："))
-        self.letters = np.where(kinds == "Lo", self.simplified, NO_LETTER).astype(np.int16)
+        self.is_pause = np.isin(self.tokens, list(PAUSE_MARKS))
+        self.is_letter = kinds == "Lo"
+        self.is_silent = self.is_mark.copy()  # what an unpunctuated edition does not print
+        self.is_silent[PARAGRAPH_END] = True
 
     def encode(self, characters: str | list[str]) -> Rows:
         return np.array([self.row_of.get(c, UNKNOWN) for c in characters], dtype=np.int16)
@@ -51,20 +56,21 @@ class Vocabulary:
         tokens = (self.tokens[row] for row in rows.tolist())
         return "".join(token if len(token) == 1 else "□" for token in tokens)
 
+    @cached_property
     def library(self) -> Rows:
         """All the raw books in a row, with PARAGRAPH_END after each paragraph."""
         stream = bz2.decompress((self._books / "stream.bz2").read_bytes())
-        return self.encode(self.tokens)[np.frombuffer(stream, ">u2")]
+        return self.encode(self._library_tokens)[np.frombuffer(stream, ">u2")]
 
     def library_checksum(self) -> str:
         return hashlib.sha256((self._books / "stream.bz2").read_bytes()).hexdigest()
 
-    def section(self, name: str) -> slice:
+    def section(self, name: str) -> range:
         """Where a kind of book, such as 正史 or medicine, stands in the library."""
         end = self.section_ends[name]
         start = max((other for other in self.section_ends.values() if other < end), default=0)
-        return slice(start, end)
+        return range(start, end)
 
-    def medicine(self) -> slice:
+    def medicine(self) -> range:
         """The medical books, with the materia medica that stands just before them."""
-        return slice(self.section("本草纲目").start, self.section("medicine").stop)
+        return range(self.section("本草纲目").start, self.section("medicine").stop)

@@ -8,6 +8,7 @@ from huggingface_hub import ModelCard
 
 import guji_ner
 from guji_ner.bundled import FOLDER
+from guji_ner.documents.variants import old_forms
 
 
 def names(documents):
@@ -91,7 +92,36 @@ def test_a_model_in_a_folder_of_that_name_wins_only_when_named(trained, tmp_path
 
 def test_it_is_small_and_credits_its_sources():
     package = (path for path in FOLDER.parents[1].rglob("*") if path.suffix != ".pyc")
-    assert sum(path.stat().st_size for path in package) < 40_000_000
+    assert sum(path.stat().st_size for path in package) < 50_000_000
     card = ModelCard.load(FOLDER / "README.md").text
     for credit in "Dharma Drum", "CBETA", "Kyoto", "Korean History", "language model", "CC BY-SA":
         assert credit in card
+
+
+def test_it_marks_the_pauses_of_a_bare_text():
+    marked = guji_ner.punctuate("貞觀三年二月戊寅以房玄齡為左僕射杜如晦為右僕射")
+    assert marked == "貞觀三年二月戊寅，以房玄齡為左僕射，杜如晦為右僕射。"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("魏徴字玄成鉅鹿人也", ("魏徴", "NR")),
+        ("癸酉契丹請降景子以柱國馮昱為汾州總管", ("景子", "T")),
+        ("景辰幸洛陽", ("景辰", "T")),
+        ("元豐三年.蘇軾謫黃州.", ("黃州", "NS")),
+        ("所著有東坡志林五卷", ("東坡志林", "NB")),
+    ],
+)
+def test_it_reads_the_habits_of_old_editions(text, expected):
+    assert expected in names(guji_ner.tag(text))
+
+
+def test_every_old_form_is_read_as_its_usual_character():
+    ner = guji_ner.load()
+    ids, rows = ner.tokenizer.get_vocab(), ner.model.folding.tolist()
+    known = {form: usual for form, usual in old_forms().items() if usual in ids}
+    assert len(known) > 1000
+    assert [
+        f for f, usual in known.items() if f not in ids or rows[ids[f]] != rows[ids[usual]]
+    ] == []

@@ -1,4 +1,4 @@
-"""The recipe in bundle/, on a library made of the sample."""
+"""The recipe in bundle/, on a tiny library and a tiny encoder."""
 
 import bz2
 import gzip
@@ -9,110 +9,199 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from helpers import SAMPLE
+from huggingface_hub import ModelCard
+from transformers import AutoTokenizer, BertConfig
 
 import guji_ner
-from bundle.corpora import ALL_TYPES, HEADS, SHIPPED, encode, with_dates_only
-from bundle.fitting import Schedule, fit, loss_of
+from bundle.card import model_card
+from bundle.corpora import ANY_PAUSE, FOLDS, LIBRARY, encode, pauses_after, with_dates_only
+from bundle.fitting import Training
 from bundle.labelled_passages import labelled_passages
-from bundle.measure import calibration_error, comparable
-from bundle.network import Network
-from bundle.phrases import describe_phrases
-from bundle.sampling import Sampler
-from bundle.shipping import as_tagger, new_tokenizer, save
-from bundle.vocabulary import CLS, MASK, SEP, Vocabulary
-from guji_ner import Document, Span
-from guji_ner.lexicon import find_phrases, phrase_keys
-from guji_ner.tags import tag_names
+from bundle.losses import label_loss
+from bundle.measure import Figures, calibration_error, comparable, without_marks
+from bundle.overlap import Overlap
+from bundle.phrases import COUNTED, counted_table
+from bundle.records import ALL_TYPES
+from bundle.sampling import LINE, Sampler
+from bundle.shipping import as_tagger, by_tag, network_from, new_tokenizer, save
+from bundle.stages import BIASES, PAUSE_BIAS, Stage
+from bundle.vocabulary import CLS, MASK, PAUSE_MARKS, SEP, UNKNOWN, Vocabulary
+from guji_ner import Document, RobertaForBMESTagging, RobertaForBMESTaggingConfig, Span
+from guji_ner.bundled import FOLDER
+from guji_ner.lexicon import phrase_keys
+from guji_ner.tags import IGNORED, tag_names
 
 SENTENCE = Document("蘇軾謫黃州，「高」。", (Span(0, 2, "NR"), Span(3, 5, "NS")))
+OTHERS = "丙景己巳已戌戍子寅辰午申丑卯未酉亥"
+TAGS = tag_names(ALL_TYPES)
+WIDTH = 4  # of a phrase's vector in the starting model
 
 
 @pytest.fixture(scope="module")
 def vocabulary(tmp_path_factory):
-    characters = sorted({*"".join(d.text for d in guji_ner.read(SAMPLE)), *SENTENCE.text})
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
-    generator = random.Random(0)
-    words = ["".join(generator.choices(characters, k=n)) for n in (2, 3, 4) * 60] + ["蘇軾"]
-    text = SENTENCE.text + "".join(generator.choices(words, k=5000))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    tokens += sorted({*SENTENCE.text, *OTHERS, *PAUSE_MARKS, *"《》."})
     books = tmp_path_factory.mktemp("data") / "books"
     books.mkdir()
-    ends = {"正史": 9000, "本草纲目": 10_000, "medicine": len(text)}
-    listed = {"tokens": tokens, "fold": {"苏": "蘇"}, "merge": {}, "ends": ends}
+    listed = {"tokens": tokens, "fold": {"苏": "蘇"}, "merge": {}, "ends": {}}
     (books / "vocabulary.json").write_text(json.dumps(listed))
-    stream = np.array([tokens.index(character) for character in text], ">u2")
+    stream = np.array([tokens.index(character) for character in SENTENCE.text], ">u2")
     (books / "stream.bz2").write_bytes(bz2.compress(stream.tobytes()))
     return Vocabulary(books.parent)
 
 
 @pytest.fixture(scope="module")
-def phrases(vocabulary):
-    text = vocabulary.library()
-    quotas = {2: 400, 3: 200, 4: 100}
-    return describe_phrases(text, vocabulary.letters[text], vocabulary.medicine(), quotas)
-
-
-def new_network(vocabulary, phrases):
+def start(vocabulary):
+    """Its table has two phrases: 蘇軾 and 黃州."""
     torch.manual_seed(0)
-    return Network(vocabulary, phrases, HEADS)
+    size = len(vocabulary.tokens)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "max_position_embeddings": LINE}
+    encoder = BertConfig(
+        vocab_size=size, num_hidden_layers=1, num_attention_heads=2, pad_token_id=1, **sizes
+    )
+    lexicon = {"characters": size, "phrases": 2, "width": WIDTH}
+    config = RobertaForBMESTaggingConfig(encoder, ALL_TYPES, use_crf=False, lexicon=lexicon)
+    model = RobertaForBMESTagging(config)
+    model.lexicon.letters[:] = torch.arange(size) * torch.from_numpy(vocabulary.is_letter)
+    phrases = torch.from_numpy(vocabulary.encode("蘇軾黃州")).view(2, 2)
+    model.lexicon.keys[:] = phrase_keys(phrases)[:, 0, 0].sort().values
+    model.lexicon.vectors.random_(-127, 127)
+    return model
 
 
-def sampler(vocabulary):
-    return Sampler([(encode([SENTENCE], SHIPPED, vocabulary), 1)], vocabulary)
+def corpus(name, vocabulary):
+    return encode(name, [SENTENCE] * 100, vocabulary)
 
 
-def test_a_recurring_name_becomes_a_phrase_and_a_chance_pair_does_not(vocabulary, phrases):
-    letters = torch.from_numpy(vocabulary.letters[vocabulary.encode("苏軾謫")])
-    _, found = find_phrases(phrases.keys, phrase_keys(letters[None]))
-    assert found[0, :2, 0].tolist() == [True, False]
-    assert phrases.descriptions.isfinite().all()
+def sampler(vocabulary, name="histories"):
+    return Sampler([(corpus(LIBRARY, vocabulary), 2), (corpus(name, vocabulary), 2)], vocabulary)
 
 
-def test_labels_stay_on_their_characters_in_every_style_of_punctuation(vocabulary):
-    tags, seen, texts = tag_names(ALL_TYPES), set(), set()
-    for seed in range(8):
-        batch = sampler(vocabulary).draw(np.random.default_rng(seed))
-        for rows, targets in zip(batch.rows[:, 1:-1], batch.targets, strict=True):
-            shown = rows != MASK
+def new_training(start, vocabulary):
+    table = counted_table(start.lexicon, corpus(LIBRARY, vocabulary), vocabulary)
+    return Training(network_from(start), table)
+
+
+def test_labels_and_pauses_stay_on_their_characters_in_every_style_of_punctuation(vocabulary):
+    tags, pauses, styles = set(), set(), set()
+    for batch in map(sampler(vocabulary).draw, range(60)):
+        for rows, own_tags, own_pauses in zip(batch.rows, batch.tags, batch.pauses, strict=True):
+            shown = (rows != MASK) & (rows != UNKNOWN)
             text = vocabulary.decode(rows[shown].numpy())
-            seen |= {(c, tags[tag]) for c, tag in zip(text, targets[shown], strict=True) if tag}
-            texts.add("".join(sorted(set(text) & set("，。「"))))
-    assert seen == {("蘇", "B-NR"), ("軾", "E-NR"), ("黃", "B-NS"), ("州", "E-NS")}
-    assert texts >= {"", "。", "。，", "。「，"}
+            tags |= {(c, TAGS[n]) for c, n in zip(text, own_tags[shown], strict=True) if n > 0}
+            marks = zip(text, own_pauses[shown], strict=True)
+            pauses |= {c + PAUSE_MARKS[n - 1] for c, n in marks if n > 0}
+            styles.add("".join(sorted(set(text) & set("，。「"))))
+            assert (own_pauses == IGNORED).all() or not set(text) & set(PAUSE_MARKS)
+    assert tags == {("蘇", "B-NR"), ("軾", "E-NR"), ("黃", "B-NS"), ("州", "E-NS")}
+    assert pauses == {"州，", "高。"}
+    assert styles >= {"", "。", "。，", "。「，"}
 
 
-def test_a_type_that_a_corpus_does_not_mark_is_not_punished(vocabulary, phrases):
-    network = new_network(vocabulary, phrases)
-    network.heads[SHIPPED].bias.data[network.tags[SHIPPED].index("S-NO")] = 30
-    plain = encode([Document(SENTENCE.text)], SHIPPED, vocabulary)
-    partial = replace(plain, unmarked=("NO",))
-    losses = [
-        loss_of(network, Sampler([(corpus, 1)], vocabulary).draw(np.random.default_rng(0)))
-        for corpus in (plain, partial)
-    ]
+def test_the_teacher_is_asked_about_the_same_characters(vocabulary):
+    for batch in map(sampler(vocabulary).draw, range(10)):
+        asked = (batch.in_teacher != IGNORED) & torch.from_numpy(vocabulary.is_letter)[batch.rows]
+        theirs = batch.teacher_rows.take_along_dim(batch.in_teacher.clamp(min=0), dim=1)
+        assert asked.sum() > 100
+        assert torch.equal(theirs[asked], batch.rows[asked])
+
+
+def test_a_text_teaches_only_what_its_editor_marked(vocabulary):
+    def classes(text):
+        return set(pauses_after(vocabulary.encode(text), vocabulary).tolist())
+
+    assert classes("蘇軾謫黃州" * 40) == {IGNORED}
+    assert classes("蘇軾謫黃州。" * 40) == {IGNORED, 0, ANY_PAUSE}
+    assert classes("蘇軾，謫黃州。" * 40) == {IGNORED, 0, 1, 2}
+
+
+def test_a_paragraph_of_a_measuring_set_is_dropped_however_it_is_punctuated(vocabulary):
+    generator = random.Random(0)
+    first, second = ("".join(generator.choices(OTHERS, k=30)) for _ in range(2))
+    overlap = Overlap([f"{first[5:11]}，{first[11:17]}高{second[:11]}"], vocabulary)
+    rows = encode(LIBRARY, [Document(first), Document(second)], vocabulary).rows
+    assert vocabulary.decode(rows[overlap.clear(rows)][:-1]) == second
+
+
+def test_a_fold_is_trained_without_its_own_counts(start, vocabulary):
+    library = encode(LIBRARY, [Document("高，《黃州》，蘇軾謫高。" * 9)], vocabulary)
+    table = counted_table(start.lexicon, library, vocabulary)
+    rows = torch.from_numpy(vocabulary.encode("黃州蘇軾"))[None].long()
+    own, other, whole = (
+        table.look_up(rows, torch.tensor([fold]))[0, ::2, 0, WIDTH:] for fold in (0, 1, FOLDS)
+    )
+    assert torch.equal(own, torch.zeros(2, COUNTED))
+    assert torch.equal(other, whole)
+    before_after_and_in_title = whole[:, [1, 2, 4]] > 0
+    assert before_after_and_in_title.tolist() == [[True, True, True], [True, False, False]]
+
+
+def test_windows_that_share_a_line_do_not_see_each_other(start, vocabulary):
+    training = new_training(start, vocabulary)
+    first, second = ([CLS, *vocabulary.encode(text), SEP] for text in ("蘇軾謫", "黃州"))
+    together, alone = (
+        training.network(rows, training.table.look_up(rows, torch.tensor([0])))
+        for rows in (torch.tensor([first + second]), torch.tensor([second]))
+    )
+    torch.testing.assert_close(together[:, len(first) :], alone, atol=1e-3, rtol=0)
+
+
+def test_a_type_that_a_corpus_does_not_mark_is_not_punished(start, vocabulary):
+    network = network_from(start)
+    network.classifier.bias.data[TAGS.index("S-NO")] = 30
+    losses = []
+    for name in "histories", "dila":
+        batch = sampler(vocabulary, name).draw(0)
+        batch = batch._replace(tags=torch.zeros_like(batch.tags))
+        losses.append(label_loss(network, torch.zeros(4, LINE, 16), batch) / (2 * LINE))
     assert losses[0] > 20
     assert losses[1] < 0.01
 
 
-def test_a_stopped_stage_ends_as_an_unbroken_one(vocabulary, phrases, tmp_path, monkeypatch):
-    monkeypatch.setattr("bundle.fitting._SAVE_EVERY", 1)
-    monkeypatch.setattr("bundle.fitting._BATCHES", 1)
-    whole, stopped, resumed = (new_network(vocabulary, phrases) for _ in range(3))
-    fit(whole, sampler(vocabulary), Schedule(2, 1, 1, seed=0), tmp_path / "whole")
-    fit(stopped, sampler(vocabulary), Schedule(1, 1, 1, seed=0), tmp_path / "parts")
-    fit(resumed, sampler(vocabulary), Schedule(2, 1, 1, seed=0), tmp_path / "parts")
-    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), rtol=0, atol=0)
-    assert not torch.equal(stopped.heads[SHIPPED].weight, whole.heads[SHIPPED].weight)
+def test_a_stopped_run_ends_as_an_unbroken_one(start, vocabulary, tmp_path):
+    whole, stopped, resumed = (new_training(start, vocabulary) for _ in range(3))
+    stage = Stage("test", range(3), (1, 1), {})
+    whole.fit(stage, sampler(vocabulary), tmp_path / "whole")
+    stopped.fit(replace(stage, steps=range(1)), sampler(vocabulary), tmp_path / "parts")
+    resumed.resume(tmp_path / "parts")
+    resumed.fit(stage, sampler(vocabulary), tmp_path / "parts")
+    for part in "network", "teacher":
+        weights = (getattr(run, part).state_dict() for run in (resumed, whole))
+        torch.testing.assert_close(*weights, rtol=0, atol=0)
+    assert not torch.equal(stopped.network.classifier.weight, whole.network.classifier.weight)
 
 
-def test_the_saved_model_scores_as_the_network_did(vocabulary, phrases, tmp_path):
-    network, tokenizer = new_network(vocabulary, phrases), new_tokenizer(vocabulary)
-    network.lexicon.projection.weight.data *= 10
-    save(as_tagger(network, vocabulary, tokenizer, {}), tokenizer, tmp_path)
+def test_the_saved_model_scores_as_the_network_did(start, vocabulary, tmp_path):
+    training = new_training(start, vocabulary)
+    network, table = training.network, training.table
+    for weights in network.projection, network.pause_classifier.weight:
+        weights.data.normal_(std=0.1)
+    tokenizer = new_tokenizer(AutoTokenizer.from_pretrained(FOLDER), vocabulary)
+    save(as_tagger(start, network, table, vocabulary, tokenizer), tokenizer, tmp_path)
     ner, text = guji_ner.load(tmp_path), "苏軾謫黃州，髙𠀀。"
+    inputs = ner.tokenizer(text, return_tensors="pt")
+    emissions, pauses = ner.model.emit(inputs["input_ids"], inputs["attention_mask"])
+
     rows = torch.tensor([[CLS, *vocabulary.encode(text), SEP]])
-    saved = ner.model(**ner.tokenizer(text, return_tensors="pt")).logits
-    torch.testing.assert_close(saved, network.heads[SHIPPED](network(rows)), atol=0.02, rtol=0)
+    states = network(rows, table.look_up(rows, torch.tensor([FOLDS])))
+    close = {"atol": 0.02, "rtol": 0}
+    torch.testing.assert_close(emissions, network.classifier(states) + by_tag(BIASES), **close)
+    pauses[:, :, 0] += PAUSE_BIAS
+    torch.testing.assert_close(pauses, network.pause_classifier(states), **close)
+
+
+def test_the_card_gives_the_hub_its_figures():
+    entities = {"As it is": {"A": 0.87654}, "Unpunctuated": {"A": 0.8}}
+    card = ModelCard(str(model_card(Figures(entities, {"B": 0.9}, "| A table |"))))
+    assert [result.metric_value for result in card.data.eval_results] == [0.877, 0.8, 0.9]
+    assert "| A table |" in card.text
+
+
+def test_pauses_are_scored_within_the_bare_text():
+    assert without_marks("。曰：「《詩》，可。」\n然。") == (
+        "曰詩可然",
+        {1: "：", 2: "，", 3: "。"},
+    )
 
 
 def test_labels_are_refused_for_another_library(vocabulary, tmp_path):

@@ -1,1 +1,0 @@
-"""The patterns and word lists that label training text for the bundled model."""
