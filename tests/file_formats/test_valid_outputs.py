@@ -45,6 +45,7 @@ def test_tagged_resolved_and_corrected_tei_is_valid(tmp_path, name, content):
     written = (tmp_path / "corrected.xml").read_text("utf-8")
     for part in 'source="guji-ner:', "from-iso=", 'key="3767"', "#guji-ner-user", "<?guji-ner":
         assert part in written
+    assert "<listPerson" in written
     for step in "tagged", "resolved", "corrected":
         assert_valid_tei(tmp_path / f"{step}.xml")
 
