@@ -4,6 +4,7 @@ Days are counted as Julian Day Numbers.
 """
 
 import re
+from collections.abc import Iterable
 from datetime import date
 
 LONGEST_MONTH, LONGEST_YEAR = 30, 385  # days
@@ -15,6 +16,11 @@ _ISO = re.compile(r"(-?\d{1,4})(?:-(\d\d)(?:-(\d\d))?)?(?!\d)")
 
 Years = tuple[int, int]
 """The first and the last."""
+
+
+def gap(period: Years, others: Iterable[Years]) -> int:
+    """The years between a period and the nearest of the others; 0 if they overlap."""
+    return min(max(first - period[1], period[0] - last, 0) for first, last in others)
 
 
 def iso(day: int) -> str:

@@ -10,6 +10,12 @@ from .keys import SEAL
 RESOLVED_WITH = "resolved_with"  # the key of a document under which this is stored
 FORMAT_VERSION = 1
 
+OwnReign = tuple[str, str, int, int]
+"""A reign from the user's own table: its name, its state, and its first and last year."""
+Ending = tuple[str, int, int, int, int]
+"""Where a narrative ends: the name and first year of its reign, its year, how much of that is
+known, and the first day of its month or 0."""
+
 
 @dataclass(frozen=True)
 class Derivation:
@@ -17,6 +23,10 @@ class Derivation:
     scope: str | None = None
     authority: tuple[tuple[str, str | None], ...] = ()
     """The path and encoding of each list."""
+    reigns: tuple[OwnReign, ...] = ()
+    """Those of the user's own reigns that the text names, so that it needs the table no more."""
+    follows: Ending | None = None
+    """Where the chapter before it ended."""
     unknown_lists: bool = False
     """Some ids came from lists that were not recorded, as release 0.1 recorded none."""
     outdated: bool = False

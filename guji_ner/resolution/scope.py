@@ -102,6 +102,10 @@ class Scope:
         self.written = "\n".join(passage.text for passage in listed)
         self.occurrences: list[Occurrence] = []
         """One for each span of each passage, in their order."""
+        self.asides: list[range] = []
+        """The quotations and notes, in order."""
+        self.rejected: list[tuple[int, int]] = []
+        """The stretches in which a person has said that there is no entity to be added."""
         self.pauses: dict[int, str] = {}
         """The marks that the text lacks before these offsets: those of a model, which misses one
         in five, and a line break where a print's layout shows a new paragraph."""
@@ -212,6 +216,8 @@ class Scope:
         asides = [match.span() for match in _QUOTATION_OR_NOTE.finditer(text)]
         if passage.extra.get("layer", MAIN) != MAIN:
             asides = [(0, len(text))]
+        self.asides += (range(offset + start, offset + end) for start, end in asides)
+        self.rejected += ((offset + each.start, offset + each.end) for each in passage.verdicts)
 
         given = _given_keys(passage) if only_given else (span.extra for span in passage.spans)
         for span, keys in zip(passage.spans, given, strict=True):

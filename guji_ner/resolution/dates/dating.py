@@ -1,181 +1,143 @@
-"""Western dates for the dates of a text, read in order so that each can lean on the last."""
+"""Western dates for all the dates of a scope at once, from the best path through them."""
 
-from dataclasses import replace
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import groupby
 
-from ...documents.days import LONGEST_MONTH, LONGEST_YEAR, Years, iso, iso_day
-from ...documents.keys import Keys
-from ...documents.variants import folded
-from ..calendar.tables import Reign, calendar
-from ..scope import Scope
-from .date_mentions import DateMention, date_mentions
-from .date_phrases import Phrase, is_age_or_duration
-from .reckoning import Dating, Moment, Undated, carried, in_reign
-from .reign_choice import ReignChooser
+from ...documents.days import Years
+from ...documents.derivation import Ending, OwnReign
+from ...documents.kinds import DATE
+from ..calendar.months import month_of
+from ..calendar.reigns import ReignTable, reign_table
+from ..scope import Scope, pattern
+from .answers import Choices, keys_of
+from .best_path import best_choices
+from .mentions import Mention, MentionReader, place
+from .narrative import Narrative, Thread
+from .readings import DAY, Known, Moment, period_of
+from .setting import Setting, reign_clue
 from .timeline import Stage, Timeline
+from .untagged import days_tagged_as_people, untagged
+
+_OPENING_OF_LIFE = pattern("[^，。\n]{1,5}[，,]?字|[^。\n]{2,14}人也|[釋公君]諱?[^，。\n]{1,3}[，,]?[姓字]")
 
 
-def resolve_dates(scope: Scope, years: Years | None = None) -> Timeline:
-    """Give the scope's dates `from`, `to`, `reign` and `basis`, or else `candidates`."""
-    dates = list(date_mentions(scope))
-    if not dates:
-        return Timeline()
-    stated = ((date.pieces[0], date.phrase) for date in dates if date.phrase)
-    chooser = ReignChooser(scope, stated, years)
-    thread, stages = _Thread(), []
-    for date in dates:
-        first = date.pieces[0]
-        last = thread.moment_before(date, opens_paragraph=not scope.before(first, 3))
-        moment, keys = _read(date, last, chooser)
-        given = first.given.get("from") or first.given.get("to")
-        if given and (given != keys.get("from") or first.decided("from")):
-            moment, keys = _as_given(date, moment), {}
-        if not (date.phrase and date.phrase.is_spoken):
-            thread.move_to(moment)
-        for piece in date.pieces:
-            piece.found.update(keys)
-        if moment.earliest_year is not None and first.aside is None:
-            stages.append(Stage(first.start if stages else 0, (moment.earliest_year,) * 2))
-    return Timeline(stages)
+def resolve_dates(
+    scope: Scope,
+    years: Years | None = None,
+    reigns: tuple[OwnReign, ...] = (),
+    follows: Ending | None = None,
+) -> Timeline:
+    """Give the scope's dates `from`, `to`, `precision`, `reign` and `basis`, or `candidates`.
+
+    `follows` is where the chapter before ended.
+    """
+    table = reign_table(reigns)
+    mentions = _mentions(scope, table)
+    before = _moment_of(follows, table) if follows else None
+    clues = [
+        (mention.start, reign_clue(sense.name, (meant.reign for meant in sense.reigns)))
+        for mention in mentions
+        for sense in mention.senses[:1]
+        if sense.reigns and sense.phrase.reign and not (mention.is_doubtful or mention.given)
+    ]
+    setting = Setting(scope, clues, years, before.reign if before else None)
+
+    stages, asides, last = [], [], None
+    for mention, choices in _choices(mentions, scope, Narrative(setting, table), before):
+        keys = keys_of(mention, choices)
+        for piece in mention.pieces:
+            if piece.kind == DATE or keys.get("precision") == DAY:
+                piece.kind = DATE
+                piece.found.update(keys)
+        if mention.aside is not None or choices[0].label.is_aside:
+            asides += mention.pieces
+        if mention.aside is None:
+            last = _agreed(choices)
+            stages.append((mention, last))
+
+    timeline = Timeline(_stages(scope, stages), setting.likeliest_years)
+    timeline.asides, timeline.book_states = set(asides), setting.book
+    timeline.ending = next((_ending(moment) for _, moment in stages[:-9:-1] if moment), None)
+    return timeline
 
 
-class _Thread:
-    """What a date leans on. That is the last date, unless the text has since come back from a
-    quotation, a note or a look at earlier times, or has begun a new section."""
-
-    def __init__(self) -> None:
-        self._last = Moment()
-        self._main_line = Moment()
-        """As given by the dates that open paragraphs, and by those that move on from them."""
-        self._furthest = Moment()
-        self._in_aside = Moment()
-        self._section = 0
-        self._aside: int | None = None
-        self._opens_paragraph = False
-
-    def moment_before(self, date: DateMention, opens_paragraph: bool) -> Moment:
-        occurrence = date.pieces[0]
-        self._opens_paragraph = opens_paragraph
-        if occurrence.section != self._section:
-            # Annals run on: one chapter ends in 三年, and the next opens with 四年.
-            if not (opens_paragraph and self._main_line.is_followed_by(date.phrase)):
-                self._main_line = Moment()
-            self._section = occurrence.section
-            self._last = self._furthest = self._main_line
-        if occurrence.aside != self._aside:
-            self._aside, self._in_aside = occurrence.aside, self._last
-
-        if self._aside is not None:
-            return self._in_aside
-        if opens_paragraph and self._main_line.year is not None:
-            self._last = self._main_line
-        elif date.phrase and self._resumes_annals(date.phrase):
-            self._last = self._furthest
-        return self._last
-
-    def move_to(self, moment: Moment) -> None:
-        if self._aside is not None:
-            self._in_aside = moment
-            return
-        self._last = moment
-        if self._opens_paragraph or moment.is_as_late_as(self._main_line):
-            self._main_line = moment
-        is_further = self._furthest.year is None or moment.is_as_late_as(self._furthest)
-        is_lost = moment == Moment()
-        if is_lost or (is_further and moment.year is not None):
-            self._furthest = moment
-
-    def _resumes_annals(self, phrase: Phrase) -> bool:
-        """Whether a date takes up where the text was before it looked back. Annals that run on
-        in one paragraph show it only by their next year, or by a cyclical day that fits."""
-        furthest = self._furthest
-        if phrase.reign or furthest.year is None or self._last.year == furthest.year:
-            return False
-        if phrase.year:
-            return furthest.is_followed_by(phrase) and not self._last.is_followed_by(phrase)
-        if phrase.gives_year or phrase.day_cycle is None or self._last.day:
-            return False
-        try:
-            dating, _ = carried(phrase, furthest)
-        except Undated:
-            return False
-        return furthest.day is not None and not dating.doubts and dating.first_day >= furthest.day
+def _mentions(scope: Scope, table: ReignTable) -> list[Mention]:
+    reader = MentionReader(scope, table)
+    mentions = [*reader.tagged(), *untagged(scope, reader, table)]
+    for person in days_tagged_as_people(scope):
+        mentions.append(Mention(person.start, person.end, person.written, [person]))
+        reader.read(mentions[-1], person.name)
+        mentions[-1].as_no_date = 2.0
+    mentions.sort(key=lambda mention: mention.start)
+    openings = [at for at in scope.paragraph_starts if _OPENING_OF_LIFE.match(scope.text, at)]
+    place(mentions, scope, openings)
+    return mentions
 
 
-def _read(date: DateMention, last: Moment, chooser: ReignChooser) -> tuple[Moment, Keys]:
-    """Where the date leaves the text, and its keys."""
-    phrase = date.phrase
-    if phrase is None:
-        time_has_passed = is_age_or_duration(date.pieces[0].name)
-        return Moment(last.reign, words=last.words) if time_has_passed else last, {}
+def _choices(
+    mentions: list[Mention], scope: Scope, narrative: Narrative, before: Moment | None
+) -> Iterator[tuple[Mention, Choices]]:
+    """Each quotation and note has a path of its own, so that it cannot move the narrative."""
 
-    choice = None
-    if phrase.reign:
-        choice = chooser.choose(phrase, date.pieces[0].start)
-    elif last.reign is None:
-        choice = chooser.choose_unnamed(phrase)
-    options = [_candidate(phrase, reign) for reign in choice.candidates] if choice else []
-    candidates: Keys = {"candidates": options} if options else {}
-    try:
-        if choice is None:
-            dating, basis = carried(phrase, last)
-        elif choice.reign:
-            dating, basis = in_reign(phrase, choice.reign), choice.basis or "reign stated"
-        else:
-            raise Undated(choice.basis)
-    except Undated as reason:
-        return _after_undated(phrase, last), {"basis": str(reason), **candidates}
+    def path(dates: list[Mention], starts: dict[Thread, float]) -> Iterator[Choices]:
+        return best_choices(dates, starts, narrative.steps, lambda thread: thread.is_guess)
 
-    is_new_year = choice or dating.moment.year != last.year
-    moment = replace(dating.moment, words=date.words if is_new_year else last.words)
-    return moment, {**_keys(dating), "basis": "; ".join([basis, *dating.doubts]), **candidates}
+    main = path([mention for mention in mentions if mention.aside is None], {Thread(None, before): 0})
+    last: Choices = []
+    last_start = 0
+    for aside, group in groupby(mentions, key=lambda mention: mention.aside):
+        dates = list(group)
+        if aside is None:
+            for mention in dates:
+                last, last_start = next(main), mention.start
+                yield mention, last
+            continue
+        # An edition's notes follow their paragraph, so the dates that they stood among are unknown.
+        is_in_place = scope.text[aside.start] in "「“【（"
+        is_in_place &= scope.section_at(last_start) == scope.section_at(aside.start)
+        starts = {Thread(each.state.now): each.slack for each in reversed(last) if is_in_place}
+        yield from zip(dates, path(dates, starts or {Thread(): 0}), strict=True)
 
 
-def _keys(dating: Dating) -> Keys:
-    keys: Keys = {"from": iso(dating.first_day), "to": iso(dating.last_day)}
-    if dating.moment.reign:
-        keys["reign"] = dating.moment.reign.name
-    return keys
+def _agreed(choices: Choices) -> Moment | None:
+    """Where the narrative stands after a date, unless paths that are nearly as good are far off."""
+    best = choices[0].state.main
+    if best is None:
+        return None
+    others = (each.state.main for each in choices[1:] if each.slack < 1)
+    return None if any(other and abs(other.year - best.year) > 120 for other in others) else best
 
 
-def _candidate(phrase: Phrase, reign: Reign) -> Keys:
-    try:
-        return {"dynasty": reign.dynasty, **_keys(in_reign(phrase, reign))}
-    except Undated:
-        return {"dynasty": reign.dynasty, "reign": reign.name}
+def _stages(scope: Scope, moments: list[tuple[Mention, Moment | None]]) -> Iterator[Stage]:
+    """A section or a life is at its first date from its start."""
+    stages: list[Stage] = []
+    starts, opened, waiting = scope.section_starts, 0, 0
+    for mention, moment in moments:
+        reached = bisect_right(starts, mention.start)
+        if reached > opened:
+            stages += (Stage(start, None) for start in starts[opened:reached])
+            opened, waiting = reached, len(stages) - 1
+        elif mention.opens_section:
+            paragraph = scope.paragraph_starts[bisect_right(scope.paragraph_starts, mention.start) - 1]
+            stages.append(Stage(max(paragraph, stages[-1].offset), None))
+            waiting = len(stages) - 1
+        if moment is not None:
+            offset = stages.pop().offset if waiting == len(stages) - 1 else mention.start
+            stages.append(Stage(offset, period_of(moment), moment.reign.state))
+            waiting = -1
+    yield from (*stages, *(Stage(start, None) for start in starts[opened:]))
 
 
-def _after_undated(phrase: Phrase, last: Moment) -> Moment:
-    """What follows a date that could not be read must not lean on the one before it."""
-    if phrase.reign or phrase.year:
-        return Moment()
-    if phrase.gives_year and not (phrase.bare_cycle and last.month):
-        return Moment(last.reign, words=last.words)
-    if phrase.gives_month:
-        return replace(last, month=None, day=None)
-    return replace(last, day=None)
+def _ending(moment: Moment) -> Ending:
+    reign, month = moment.reign, moment.month
+    return reign.name, reign.first_year, moment.year, int(moment.known), month.first_day if month else 0
 
 
-def _as_given(date: DateMention, ours: Moment) -> Moment:
-    """The moment that the user or the edition has set, so that later dates follow from it."""
-    given = date.pieces[0].given
-    first, last = (iso_day(given.get(key)) for key in ("from", "to"))
-    first, last = first or last, last or first
-    month = calendar().month_of((first + last) // 2, ours.reign) if first and last else None
-    if not (first and last and month):
-        return Moment()
-
-    names = folded(str(given.get("reign"))), date.phrase.reign if date.phrase else None
-    reigns = [reign for name in names for reign in calendar().reigns.get(name or "", [])]
-    if ours.reign:
-        reigns.append(ours.reign)
-    reign = next((r for r in reigns if r.first_year <= month.year <= r.last_year), None)
-
-    gives_days = str(given.get("from")).lstrip("-").count("-") == 2
-    days = last - first + 1
-    return Moment(
-        reign,
-        year=month.year if days <= LONGEST_YEAR else None,
-        month=month if gives_days and days <= LONGEST_MONTH else None,
-        day=first if gives_days and days == 1 else None,
-        words=date.words,
-    )
+def _moment_of(ending: Ending, table: ReignTable) -> Moment | None:
+    name, first_year, year, known, day = ending
+    reign = next((r for r in table.all if (r.name, r.first_year) == (name, first_year)), None)
+    if reign is None:
+        return None
+    month = month_of(day, reign.state.calendar) if day else None
+    return Moment(reign, year, Known(known), month, words="the chapter before")

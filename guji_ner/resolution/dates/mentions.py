@@ -1,0 +1,303 @@
+"""The dates that a scope's time spans amount to, once the text around them has been read."""
+
+import math
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ...documents.days import iso_day
+from ...documents.kinds import DATE, PERSON
+from ..calendar.reigns import Reign, ReignTable
+from ..calendar.rulers import rulers_called
+from ..scope import PAUSES, Occurrence, Scope, pattern
+from .numerals import NUMERAL
+from .owners import Meant, named_reigns, owner_in, rulers_years
+from .phrases import Phrase, parse
+
+# A bare 三年 or 七日 is a length of time after these words, or before those.
+_BEFORE_DURATION = pattern(
+    """(?: [居凡經積歷逾踰閱垂近僅滿約立行留住止病過已每期復給免徒喪壽餘數]
+         | [不未後前共計得可且將此是斯] | 在.{1,2} | [繫系]獄
+         | 即位|享國|首尾|出入|視事|[二三四五六七八九十百] )$"""
+)
+_AFTER_DURATION = pattern("之[喪久間後內中]|[餘矣而間乃許不閒]|有餘|[以已]?[後來]|一[度次]")
+_BEFORE_DATE = pattern("[「『」』（）【】以於于至及自到逮迄暨迨洎粵時在從起春夏秋冬歲又]$")
+_RULER = pattern("[公王帝侯宗祖后主]$")
+_CLAUSE = re.compile(f"[^{PAUSES}「」『』（）【】《》　 \n]*$")
+_LOOK_BACK = pattern("(?:^|[。」\n　])(?:初|始|先是|先時|曩|昔|曩者|昔者|往者)[，,]?[^。]{0,8}$")
+_BEFORE_CITED = pattern("[如依用舉援循遵倣仿引按案據準准云曰言謂稱自][：:，,「]?.{0,2}$")
+_AFTER_CITED = pattern(
+    "之?(?:故事|[舊定]?[制例律令詔格式典儀]|[以已][來前後]|所[定置立造鑄賜]|[^，。]{0,2}(?:逋|[租稅賦]))"
+)
+_BEFORE_DATE_OF_DEATH = pattern("[卒薨崩終殂歿沒死逝寂化享壽]")
+_OWNER_LENGTH = 8
+_SURELY_DAYS = 12  # cyclical days in a section that make it annals
+
+
+class Cue(Enum):
+    """What the words around a date say of its place in the narrative."""
+
+    NONE = auto()
+    LOOK_BACK = auto()
+    """After 初 or 先是, the text tells of earlier times for a while."""
+    CITED = auto()
+    """Someone only refers to it, as in 如貞觀故事."""
+
+
+class Sense(NamedTuple):
+    """One way to take the words."""
+
+    phrase: Phrase
+    reigns: list[Meant] | None = None
+    """None if it leans on the dates before it."""
+    name: str = ""
+    """That of the reign or ruler."""
+    is_second_best: bool = False
+    """It is for when the reign that seems to be named has nothing to support it."""
+
+
+class Given(NamedTuple):
+    """The days that a person or the edition has set."""
+
+    first: int
+    last: int
+    has_days: bool
+    """False if only years or months were given."""
+
+
+@dataclass(eq=False, slots=True)
+class Mention:
+    start: int
+    end: int
+    words: str
+    pieces: list[Occurrence]
+    """A date may be tagged as touching spans, such as 開皇 and 三年, or not at all."""
+    senses: list[Sense] = field(default_factory=list)
+    as_no_date: float = math.inf
+    """The cost of taking it for none. It is finite for what may be a length of time."""
+    is_doubtful: bool = False
+    """It is a date only if the text around it is about that time."""
+    refusal: str = ""
+    """Why it cannot be read, though it is a date. What follows cannot lean on what went before."""
+    lets_time_pass: bool = False
+    accession: dict[Reign, int] | None = None
+    """If it tells of an accession or a new reign name, the year in which each reign came in."""
+    given: Given | None = None
+    cue: Cue = Cue.NONE
+    aside: range | None = None
+    opens_paragraph: bool = False
+    opens_section: bool = False
+    days_ahead: int = 0
+    """How many cyclical days follow in its section, to check a guess at the year by."""
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it names a reign that has no namesake, and can be nothing else."""
+        is_alone = len(self.senses) == 1 and len(self.senses[0].reigns or ()) == 1
+        return is_alone and not self.is_doubtful
+
+
+class MentionReader:
+    def __init__(self, scope: Scope, table: ReignTable) -> None:
+        self._scope, self._table = scope, table
+        people = scope.of_kind(PERSON)
+        self._people = {person.name for person in people if len(person.name) > 2}
+        self._name_ends = {o.end for o in scope.occurrences if o.kind != DATE and len(o.name) > 1}
+
+    def tagged(self) -> Iterator[Mention]:
+        dates: list[list[Occurrence]] = []
+        for occurrence in self._scope.of_kind(DATE):
+            if dates and self._continues(dates[-1], occurrence):
+                dates[-1].append(occurrence)
+            else:
+                dates.append([occurrence])
+        for pieces in dates:
+            words = "".join([piece.written for piece in pieces])
+            mention = Mention(pieces[0].start, pieces[-1].end, words, pieces)
+            if not any(piece.is_cleared("from") for piece in pieces):
+                self.read(mention, "".join([piece.name for piece in pieces]))
+            mention.given = _given(pieces[0]) if pieces[0].given else None
+            yield mention
+
+    def read(self, mention: Mention, words: str) -> None:
+        """Give it the senses of its folded words."""
+        phrase = parse(words, self._table)
+        if phrase is None:
+            mention.lets_time_pass = self._is_age_in_life(mention, words)
+            return
+        if phrase.reign:
+            self._read_named(mention, phrase, words)
+        elif phrase.year:
+            self._read_numbered(mention, phrase, words)
+        elif phrase.owner and phrase.gives_year and len(phrase.owner) > 1 and phrase.years_on is None:
+            mention.refusal = "counted by a ruler or reign that the tables lack"
+        else:
+            mention.senses = [Sense(phrase)]
+            mention.as_no_date = self._as_duration(mention, phrase, words)
+        if phrase.gives_year or phrase.reign:
+            mention.cue = self._cue(mention)
+
+    def _read_named(self, mention: Mention, phrase: Phrase, words: str) -> None:
+        clause, opens_clause = self._clause_before(mention)
+        # The tagger may have cut the name short, as in 始 and 建國元年, or 中 and 大通元年.
+        wider = parse(clause + words, self._table) if clause and not phrase.owner else None
+        if wider and len(wider.reign) > len(phrase.reign) and wider.reign.endswith(phrase.reign):
+            self._add_named(mention, phrase._replace(reign=wider.reign), wider.owner, False)
+            mention.words = clause[len(phrase.reign) - len(wider.reign) :] + mention.words
+            return
+
+        in_span = owner_in(phrase.owner, self._table)
+        is_firm = in_span.is_whole or (opens_clause and not phrase.owner)
+        self._add_named(mention, phrase, clause + phrase.owner, is_firm)
+        # Part of a name that the tables lack, as 嘉慶 is of 彰聖嘉慶, is no match.
+        mention.is_doubtful = bool(phrase.owner) and not in_span.name
+        name = clause[-2:] + phrase.owner + phrase.reign
+        if phrase.year and (name[-3:] in self._people or name[-4:] in self._people):
+            mention.senses.append(Sense(phrase._replace(reign="", owner="")))  # 竇建德 and 四年
+
+    def _add_named(self, mention: Mention, phrase: Phrase, before: str, is_firm: bool) -> None:
+        owner = owner_in(before, self._table)
+        is_firm = is_firm and (owner.is_whole or bool(phrase.owner))
+        reigns = named_reigns(phrase, owner, is_firm, self._table)
+        if reigns:
+            mention.senses.append(Sense(phrase, reigns, phrase.reign))
+        else:
+            mention.refusal = "the tables have no such reign for the state that is named"
+
+    def _read_numbered(self, mention: Mention, phrase: Phrase, words: str) -> None:
+        """A reign or ruler may stand just outside the span."""
+        clause, opens_clause = self._clause_before(mention)
+        wider = parse(clause + words, self._table) if clause else None
+        owner = owner_in(clause + phrase.owner, self._table)
+        is_own = len(phrase.owner) > 1 or (opens_clause and owner.is_whole)
+        if wider and wider.reign and wider.year == phrase.year:
+            self._add_named(mention, wider._replace(owner=""), wider.owner, opens_clause)
+            # 長安 is a reign too, and so are the ends of many names.
+            is_own = is_own or (opens_clause and mention.start not in self._name_ends)
+            mention.words = wider.reign + mention.words if is_own and not phrase.owner else mention.words
+        elif owner.rulers:
+            mention.senses.append(Sense(phrase, rulers_years(owner), owner.name))
+            mention.is_doubtful = is_own and not mention.senses[0].reigns[0].is_vouched_for
+        elif len(phrase.owner) > 1 and not (owner.states and not owner.title):
+            mention.refusal = "counted by a ruler or reign that the tables lack"
+        elif _RULER.search(clause + phrase.owner) and opens_clause and len(clause) <= 4:
+            mention.refusal = "counted by a ruler or reign that the tables lack"  # 桓公八年
+
+        if not is_own or not (mention.senses or mention.refusal):
+            if not mention.refusal:
+                mention.senses.append(Sense(phrase, is_second_best=bool(mention.senses)))
+            mention.as_no_date = self._as_duration(mention, phrase, words)
+
+    def _clause_before(self, mention: Mention) -> tuple[str, bool]:
+        """The words that lead up to it, and whether they are all that its clause has so far."""
+        scope, start = self._scope, mention.start
+        if scope.mark_before(start):
+            return "", True
+        text = scope.punctuated(max(start - _OWNER_LENGTH, 0), start)
+        clause = _CLAUSE.findall(text)[0]
+        return clause, len(clause) < len(text) or start <= _OWNER_LENGTH
+
+    def _as_duration(self, mention: Mention, phrase: Phrase, words: str) -> float:
+        """The cost of taking it for a length of time: 三年 is a date in 三年，卒, but not in 居三年."""
+        if not _IS_COUNT.fullmatch(words):
+            return math.inf
+        scope = self._scope
+        clause, opens_clause = self._clause_before(mention)
+        after = scope.text[mention.end : mention.end + 4]
+        if words[0] == "一" and phrase.year or words.endswith("载") and phrase.year > 15:
+            return -math.inf
+        if not clause:
+            return -math.inf if _AFTER_DURATION.match(after) and _reads_on(scope, mention) else 4.5
+        if _BEFORE_DURATION.search(clause) or _AFTER_DURATION.match(after):
+            # Without punctuation, that word may as well end the sentence before.
+            return -math.inf if opens_clause or scope.mark_at(mention.end) else 0.0
+        if _BEFORE_DATE.search(clause):
+            return 4.5
+        # Only where clauses are marked can a date be expected to open one.
+        nearby = scope.text[max(mention.start - 20, 0) : mention.end + 20]
+        if any(mark in nearby for mark in "，、；："):
+            return -math.inf
+        return 1.0 if scope.pauses else 3.0
+
+    def _is_age_in_life(self, mention: Mention, words: str) -> bool:
+        """Whether it is an age such as 年十五 that opens a new stage, and is not that at death."""
+        before = self._scope.text[max(mention.start - 12, 0) : mention.start]
+        return bool(_AGE.match(words)) and not _BEFORE_DATE_OF_DEATH.search(before)
+
+    def _cue(self, mention: Mention) -> Cue:
+        scope = self._scope
+        before = scope.punctuated(max(mention.start - 12, 0), mention.start)
+        if mention.start > 12 and not scope.mark_before(mention.start - 12):
+            before = "…" + before
+        if _BEFORE_CITED.search(_CLAUSE.findall(before.rstrip("：:"))[0]) or (
+            _AFTER_CITED.match(scope.text, mention.end) and _reads_on(scope, mention)
+        ):
+            return Cue.CITED
+        return Cue.LOOK_BACK if _LOOK_BACK.search(before) else Cue.NONE
+
+    def _continues(self, pieces: list[Occurrence], following: Occurrence) -> bool:
+        """Whether a span narrows the date that it touches, rather than beginning another."""
+        if pieces[-1].end != following.start:
+            return False
+        if any(pieces[-1].given.get(key, 0) != following.given.get(key, 0) for key in ("from", "to")):
+            return False
+        words = "".join(piece.name for piece in pieces)
+        so_far, whole = parse(words, self._table), parse(words + following.name, self._table)
+        if so_far is None:  # 唐, and then 貞觀三年
+            return whole is not None and bool(self._table.states_called(words) or rulers_called(words))
+        return whole is not None and whole != so_far and whole.reign == so_far.reign
+
+
+_IS_COUNT = pattern(f"(?:{NUMERAL}|有)+[年載月日]")
+_AGE = pattern(f"(?:時|行|甫)?年{NUMERAL}|{NUMERAL}+歲")
+
+
+def _given(date: Occurrence) -> Given | None:
+    ends = date.decided("from"), date.decided("to")
+    first, last = (iso_day(end) if end else None for end in ends)
+    first, last = first or last, last or first
+    if not (first and last):
+        return None
+    has_days = all(str(end).lstrip("-").count("-") == 2 for end in ends if end)
+    return Given(first, max(first, last), has_days)
+
+
+def _reads_on(scope: Scope, mention: Mention) -> bool:
+    return not scope.mark_at(mention.end)
+
+
+def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
+    """Say of each mention where it stands. `openings` are the offsets at which lives begin."""
+    asides = [aside.start for aside in scope.asides]
+    sections = [bisect_right(scope.section_starts, mention.start) for mention in mentions]
+    days: Counter[int] = Counter()
+    years: Counter[int] = Counter()
+    for mention, section in zip(mentions, sections, strict=True):
+        phrase = mention.senses[0].phrase if mention.senses else Phrase()
+        days[section] += phrase.day_cycle is not None
+        years[section] += phrase.year_cycle is not None and not phrase.bare_cycle
+
+    last_place = 1, 0
+    for mention, section in zip(mentions, sections, strict=True):
+        at = bisect_right(asides, mention.start) - 1
+        mention.aside = scope.asides[at] if at >= 0 and mention.start in scope.asides[at] else None
+        paragraph = scope.paragraph_starts[bisect_right(scope.paragraph_starts, mention.start) - 1]
+        mention.opens_paragraph = len(scope.text[paragraph : mention.start][:9].strip()) <= 1
+        is_annals = days[section] >= _SURELY_DAYS
+        mention.lets_time_pass &= not is_annals
+        here = section, 0 if is_annals else bisect_right(openings, mention.start)
+        if mention.aside is None:
+            mention.opens_section, last_place = here != last_place, here
+        # Where the cycle is used more for days than for years, a bare 丙午 is a day.
+        if days[section] > years[section] and mention.senses and mention.senses[0].phrase.bare_cycle:
+            mention.senses = [Sense(Phrase(day_cycle=mention.senses[0].phrase.year_cycle))]
+
+    ahead, last_section = 0, None
+    for mention, section in zip(reversed(mentions), reversed(sections), strict=True):
+        ahead = ahead if section == last_section else 0
+        ahead += bool(mention.senses) and mention.senses[0].phrase.day_cycle is not None
+        mention.days_ahead, last_section = ahead, section

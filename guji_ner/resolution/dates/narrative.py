@@ -1,0 +1,329 @@
+"""How a narrative moves from date to date, and what each move costs.
+
+A date either moves the narrative or is an aside. After an aside the text may stay in that other
+time for a while, or come back to where it was.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...documents.days import LONGEST_MONTH, LONGEST_YEAR, gap, year_month_day
+from ..calendar.months import month_of
+from ..calendar.reigns import Reign, ReignTable
+from ..calendar.states import FOREIGN, MAIN, REGIONAL
+from .mentions import Cue, Mention, Sense
+from .phrases import Phrase
+from .readings import (
+    YEAR,
+    Known,
+    Moment,
+    Reading,
+    following,
+    in_reign,
+    period_of,
+    reign_at,
+    years_on,
+)
+from .setting import UNSUPPORTED, Setting
+
+_ENTER = 1.0  # the first date of a section, on top of what its setting makes it cost
+_KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 1.8, FOREIGN: 3.2}
+_OTHER_STATE = 0.7
+_LIFETIME = 70
+_ASIDE = {Cue.NONE: 3.2, Cue.LOOK_BACK: 0.5, Cue.CITED: 0.5}
+_STAY_ASIDE = {Cue.NONE: 1.5, Cue.LOOK_BACK: 0.3, Cue.CITED: 3.0}
+_NEW_PARAGRAPH = 2.5  # which ends a look back
+_LEAVE_THE_LAST_DATE = 2.0  # 明年 and 是歲 point to the date that was given last
+_IN_PASSING = 3.0  # a month that is spoken of before its time
+_ACROSS_A_BREAK = 5.5
+_NOT_READ = 6.0
+_GUESS = 5.0
+_DAYS_FOR_A_GUESS = 6
+_DOUBT = 2.6
+
+
+class Thread(NamedTuple):
+    """The state of a narrative."""
+
+    now: Moment | None = None
+    """None if nothing shows where it is."""
+    left: Moment | None = None
+    """Where it was before the present aside, or before it broke off."""
+    cue: Cue = Cue.NONE
+    """How the aside began."""
+    is_guess: bool = False
+    """No date has named its reign, and the cyclical days have yet to bear it out."""
+
+    @property
+    def main(self) -> Moment | None:
+        return self.left if self.now and self.left else self.now
+
+
+class Taken(NamedTuple):
+    """How a path takes a date."""
+
+    reading: Reading | None = None
+    last: Moment | None = None
+    """The moment that it leans on."""
+    is_aside: bool = False
+
+
+Step = tuple[float, Thread, Taken]
+_UNREAD = Taken()
+
+
+class Narrative:
+    def __init__(self, setting: Setting, table: ReignTable) -> None:
+        self._setting, self._table = setting, table
+        self._mention: Mention | None = None
+        self._named: list[Reading] = []
+        self._least_support = 0.0
+        self._guessed: tuple[Mention | None, list[Reading]] = None, []
+
+    def steps(self, mention: Mention, thread: Thread) -> list[Step]:
+        """Every way to take a date, after a path has come to `thread`."""
+        if mention is not self._mention:
+            self._prepare(mention)
+        if mention.opens_section:
+            thread = Thread(None, thread.main or thread.left)
+        if mention.given:
+            return list(self._as_given(mention, thread))
+        if mention.lets_time_pass and thread.now:
+            now = thread.now._replace(known=Known.REIGN, month=None, day=0)
+            return [(0.0, thread._replace(now=now), _UNREAD)]
+        if mention.as_no_date == -math.inf or not (mention.senses or mention.refusal):
+            return [(0.0, thread, _UNREAD)]
+
+        steps: list[Step] = []
+        for reading in self._named:
+            steps += self._to_named(mention, reading, thread)
+        for sense in mention.senses:
+            if sense.reigns is None:
+                steps += self._leaning(mention, sense, thread)
+        return steps + self._unread(mention, thread, bool(steps))
+
+    def _prepare(self, mention: Mention) -> None:
+        """The readings that name their reign are the same on every path."""
+        self._mention, self._named = mention, []
+        supports = []
+        for sense in mention.senses:
+            for reign, cost, is_vouched_for in sense.reigns or ():
+                is_certain = is_vouched_for or mention.is_certain
+                support = 0.0 if is_certain else self._setting.cost(reign, mention.start, sense.name)
+                supports.append(support)
+                grounds = _grounds(mention, reign, is_vouched_for)
+                for each in self._in_reign(mention, sense, reign):
+                    years = self._setting.cost_of_years(period_of(each.moment))
+                    kind = _KIND_OF_STATE[reign.state.kind] * support / UNSUPPORTED
+                    self._named.append(each.by(cost + support + years + kind, grounds))
+        self._least_support = min(supports, default=0.0)
+
+    def _in_reign(self, mention: Mention, sense: Sense, reign: Reign) -> list[Reading]:
+        if mention.accession is None:
+            return in_reign(sense.phrase, reign, mention.words, self._table)
+        year = mention.accession.get(reign, reign.first_year)
+        return [Reading(Moment(reign, year, Known.YEAR, words=mention.words), YEAR, None)]
+
+    def _to_named(self, mention: Mention, reading: Reading, thread: Thread) -> Iterator[Step]:
+        now, left, cue, _ = thread
+        moment = reading.moment
+        if now is None:
+            yield reading.cost + _ENTER, Thread(moment), Taken(reading)
+            if left and mention.cue is not Cue.NONE:
+                yield reading.cost + _ENTER, thread, Taken(reading, None, True)
+            return
+
+        main = left or now
+        cost = reading.cost + _move(main, moment)
+        yield cost, Thread(_after(main, moment, mention)), Taken(reading)
+        if mention.accession is None:
+            aside = reading.cost + _aside(main, moment, mention.cue)
+            yield aside, Thread(moment, main, mention.cue), Taken(reading, None, True)
+        if left:
+            cost = reading.cost + _stay(mention, cue) + _move(now, moment)
+            yield cost, Thread(_after(now, moment, mention), left, cue), Taken(reading, None, True)
+
+    def _leaning(self, mention: Mention, sense: Sense, thread: Thread) -> Iterator[Step]:
+        now, left, cue, is_guess = thread
+        phrase = sense.phrase
+        base = min(self._least_support, 3.5) + 1.0 if sense.is_second_best else 0.0
+        if now is None:
+            yield from self._taken_up(mention, phrase, left, base)
+            return
+
+        origins: list[tuple[float, Moment, Moment | None]] = [(base, now, None)]
+        if left:
+            points_back = phrase.years_on is not None and cue is not Cue.CITED
+            points_back = points_back and not mention.opens_paragraph
+            origins = [
+                (base + _stay(mention, cue), now, left),
+                (base + _LEAVE_THE_LAST_DATE * points_back, left, None),
+            ]
+        for start, last, still_left in origins:
+            kept = Thread(last, still_left, cue if still_left else Cue.NONE, is_guess)
+            is_read = False
+            for reading in following(phrase, last, mention.words, self._table):
+                cost, is_read = start + reading.cost, True
+                if phrase.is_spoken:
+                    yield cost, kept, Taken(reading, last, True)
+                    continue
+                if reading.is_earlier and phrase.gives_year:
+                    discount = _ASIDE[Cue.NONE] - _ASIDE[mention.cue]
+                    aside = Thread(reading.moment, still_left or last, mention.cue, is_guess)
+                    yield cost - discount - 0.5, aside, Taken(reading, last, True)
+                elif phrase.month and not phrase.gives_year:
+                    passing = 0.0 if reading.is_earlier else _IN_PASSING
+                    yield cost + passing, kept, Taken(reading, last, True)
+                moved = Thread(reading.moment, still_left, kept.cue, is_guess)
+                yield cost + 0.5 * reading.is_earlier, moved, Taken(reading, last, bool(still_left))
+            if not is_read and not phrase.year:  # 明年 after 開元中, or 是日 after a bare year
+                yield start + _undated(phrase) + 0.5, kept, _UNREAD
+
+    def _taken_up(
+        self, mention: Mention, phrase: Phrase, left: Moment | None, base: float
+    ) -> Iterator[Step]:
+        """The narrative's place is unknown. It may go on from where it broke off, or be guessed."""
+        if left:
+            for reading in following(phrase, left, mention.words, self._table):
+                # Annals run on: one chapter ends in 三年, and the next opens with 四年.
+                step = reading.moment.year - left.year
+                runs_on = phrase.year and step == 1 and left.known >= Known.YEAR
+                runs_on = runs_on and (mention.opens_paragraph or mention.days_ahead > 0)
+                cost = base + reading.cost + _ACROSS_A_BREAK * (not runs_on)
+                yield cost, Thread(reading.moment), Taken(reading, left)
+        if phrase.year and not phrase.owner:
+            for reading in self._guesses(mention, phrase):
+                yield base + reading.cost, Thread(reading.moment, is_guess=True), Taken(reading)
+
+    def _guesses(self, mention: Mention, phrase: Phrase) -> list[Reading]:
+        """The reigns that a bare year may be in, if the years given or the days that follow can
+        tell them apart."""
+        if self._guessed[0] is mention:
+            return self._guessed[1]
+        years, readings = self._setting.years, []
+        reigns = [r for r in self._table.all if r.first_year + phrase.year - 1 <= r.last_year]
+        if years:
+            reigns = [r for r in reigns if years[0] <= r.first_year + phrase.year - 1 <= years[1]]
+            costs = {reign: _KIND_OF_STATE[reign.state.kind] for reign in reigns}
+            grounds = "by the years given"
+        elif mention.days_ahead >= _DAYS_FOR_A_GUESS:
+            support = {reign: self._setting.cost(reign, mention.start) for reign in reigns}
+            least = min(support.values(), default=0.0)
+            costs = {
+                reign: _GUESS + 0.5 * cost + 0.6 * _KIND_OF_STATE[reign.state.kind]
+                for reign, cost in support.items()
+                if cost <= least + 3
+            }
+            grounds = "by the cyclical days that follow"
+        else:
+            costs = {}
+        for reign, cost in costs.items():
+            for each in in_reign(phrase, reign, mention.words, self._table):
+                readings.append(each.by(cost, f"{reign}, {grounds}"))
+        self._guessed = mention, readings
+        return readings
+
+    def _unread(self, mention: Mention, thread: Thread, has_others: bool) -> list[Step]:
+        """It may be no date, or one that cannot be read."""
+        broken_off = Thread(None, thread.main or thread.left)
+        steps: list[Step] = []
+        if mention.as_no_date < math.inf:
+            steps.append((mention.as_no_date, thread, _UNREAD))
+        if mention.is_doubtful:
+            cost = min(self._least_support + _DOUBT, UNSUPPORTED - 0.4)
+            steps.append((cost, broken_off if mention.pieces else thread, _UNREAD))
+        elif mention.refusal or (mention.senses[0].reigns and not has_others):
+            steps.append((0.0, broken_off, _UNREAD))
+        elif mention.senses[-1].reigns is None:
+            phrase = mention.senses[-1].phrase
+            base = min(self._least_support, 3.5) + 1.0 if mention.senses[-1].is_second_best else 0.0
+            if thread.now is None:
+                is_placed = bool(phrase.year and self._setting.years)
+                steps.append((base + _undated(phrase) + 2.0 * is_placed, thread, _UNREAD))
+            elif phrase.year or not has_others:
+                steps.append((base + _NOT_READ, broken_off, _UNREAD))
+        return steps
+
+    def _as_given(self, mention: Mention, thread: Thread) -> Iterator[Step]:
+        """A person or the edition has dated it. Only how it bears on the other dates is open."""
+        assert mention.given
+        last = thread.now or thread.left
+        for moment in self._given_moments(mention, last):
+            taken = Taken(Reading(moment, YEAR, None))
+            main = thread.main
+            yield (_move(main, moment) if main else _ENTER), Thread(moment), taken
+            if main and mention.cue is not Cue.NONE:
+                aside = Thread(moment, main, mention.cue)
+                yield _aside(main, moment, mention.cue), aside, taken._replace(is_aside=True)
+
+    def _given_moments(self, mention: Mention, last: Moment | None) -> Iterator[Moment]:
+        assert mention.given
+        first, final, has_days = mention.given
+        named = [meant.reign for sense in mention.senses for meant in sense.reigns or ()]
+        calendar = next((r.state.calendar for r in (*named, *([last.reign] if last else ()))), 3)
+        is_one_year = final - first < LONGEST_YEAR
+        month = month_of((first + final) // 2 if is_one_year else first + 15, calendar)
+        year = month.year if month else year_month_day(first)[0]
+
+        number = mention.senses[0].phrase.year if mention.senses else 0
+        reigns = [*named, *([last.reign, reign_at(year, last.reign, self._table)] if last else ())]
+        reigns += sorted(self._table.all, key=lambda reign: _KIND_OF_STATE[reign.state.kind])
+        current = [reign for reign in reigns if not gap(reign.period, [(year, year)])]
+        numbered = [reign for reign in current if reign.first_year + number - 1 == year]
+        reign = next(iter(numbered or current), reigns[0])
+
+        if has_days and final - first < LONGEST_MONTH:
+            yield Moment(reign, year, Known.MONTH, month, first * (first == final), mention.words)
+        else:
+            yield Moment(reign, year, Known.YEAR if is_one_year else Known.REIGN, words=mention.words)
+
+
+def _grounds(mention: Mention, reign: Reign, is_vouched_for: bool) -> str:
+    if mention.is_certain:
+        return "reign stated"
+    return f"{reign}, by the {'name before it' if is_vouched_for else 'dates and names around it'}"
+
+
+def _distance(last: Moment, moment: Moment) -> int:
+    """In years, and below 0 if it goes back."""
+    first, final = period_of(moment)
+    return max(first - last.year, 0) if final >= last.year else final - last.year
+
+
+def _move(last: Moment, moment: Moment) -> float:
+    years = _distance(last, moment)
+    cost = years_on(years) if years >= 0 else 2.2 + years_on(-years)
+    if abs(years) > _LIFETIME:
+        cost += 1.5 + math.log(abs(years) / _LIFETIME)
+    return cost + _change_of_state(last, moment)
+
+
+def _aside(last: Moment, moment: Moment, cue: Cue) -> float:
+    years = _distance(last, moment)
+    cost = _ASIDE[cue] + 0.6 * math.log1p(abs(years) / 20) + 2.0 * (years > 0)
+    return cost + _change_of_state(last, moment)
+
+
+def _change_of_state(last: Moment, moment: Moment) -> float:
+    old, new = last.reign.state, moment.reign.state
+    return 0.0 if new is old else _OTHER_STATE + 0.5 * _KIND_OF_STATE[new.kind]
+
+
+def _stay(mention: Mention, cue: Cue) -> float:
+    return _STAY_ASIDE[cue] + _NEW_PARAGRAPH * mention.opens_paragraph
+
+
+def _after(last: Moment, moment: Moment, mention: Mention) -> Moment:
+    """A vague date that covers the moment before it takes nothing away from that."""
+    if moment.known == Known.REIGN and moment.year < last.year <= moment.reign.last_year:
+        return moment._replace(year=last.year)
+    if mention.accession is not None and 0 <= moment.year - last.year <= 1 and last.known == Known.MONTH:
+        return last._replace(reign=moment.reign)
+    return moment
+
+
+def _undated(phrase: Phrase) -> float:
+    """What a date costs where the year is unknown: as much as one that fits, and for a cyclical
+    day more, since that would fit the right month and only half of the wrong ones."""
+    return 0.6 * bool(phrase.year) + 0.2 + 0.8 * (phrase.day_cycle is not None)
