@@ -40,7 +40,7 @@ class Ruler:
     """Personal names, the usual one first: 劉徹."""
     counted_from: int | None = None
     """The year that texts call his first, if they count years by him and not by a reign name."""
-    sanmiao_id: str = ""
+    restored_in: tuple[int, ...] = ()
 
     @property
     def identity(self) -> str:
@@ -99,7 +99,9 @@ def _own_rulers() -> Iterator[Ruler]:
             continue
         first, last, titles, names, *counted = row
         counted_from = int(counted[0]) if counted else None
-        yield Ruler(state, int(first), int(last), listed(titles), listed(names), counted_from)
+        accession, *again = map(int, listed(first))
+        known_as = listed(titles), listed(names)
+        yield Ruler(state, accession, int(last), *known_as, counted_from, tuple(again))
 
 
 def _sanmiao_rulers() -> Iterator[Ruler]:
@@ -132,4 +134,4 @@ def _sanmiao_rulers() -> Iterator[Ruler]:
             names = [tag for tag in tags[id] if not _TITLE.search(tag)][:1]
         names.sort(key=lambda name: (not usual.get(id, "").endswith(name), len(name)))
         if titles or names:
-            yield Ruler(state, min(years), max(years), titles, (*names,), counted_from.get(id), id)
+            yield Ruler(state, min(years), max(years), titles, (*names,), counted_from.get(id))

@@ -6,7 +6,7 @@ from ..calendar.months import months_of
 from .best_path import Choice
 from .mentions import Mention
 from .narrative import Taken, Thread
-from .readings import YEAR, Reading
+from .readings import PAST_THE_END, YEAR, Reading
 
 Choices = list[Choice[Thread, Taken]]
 
@@ -19,7 +19,7 @@ def keys_of(mention: Mention, choices: Choices) -> Keys:
     if not mention.pieces:
         return {}
     if mention.given:
-        return _of_given(mention)
+        return {"precision": mention.given.precision, "basis": "precision by its length"}
     best = choices[0].label
     rivals = _rivals(choices)
     if best.reading is None:
@@ -69,7 +69,7 @@ def _keys(reading: Reading) -> Keys:
         first = last = f"{'-' if moment.year < 0 else ''}{abs(moment.year):04}"
     keys: Keys = {"from": first, "to": last, "precision": reading.precision}
     is_in_reign = moment.reign.first_year <= moment.year <= moment.reign.last_year
-    if is_in_reign or not reading.grounds.startswith(("nearest", "counted")):
+    if is_in_reign or PAST_THE_END in reading.doubts:
         keys["reign"] = moment.reign.name
     return keys
 
@@ -80,18 +80,14 @@ def _candidates(rivals: list[tuple[float, Reading]]) -> Keys:
     return {"candidates": listed} if listed else {}
 
 
-def _of_given(mention: Mention) -> Keys:
-    return {}
-
-
 def _why_unread(mention: Mention, thread: Thread) -> str:
     """Nothing is said of what is no date at all, such as an age."""
     if mention.refusal or not mention.senses:
         return mention.refusal
-    phrase = mention.senses[-1].phrase
+    phrase = mention.last_sense.phrase
     if mention.is_doubtful:
         return "nothing shows which reign or ruler is meant"
-    if mention.senses[-1].reigns:
+    if mention.last_sense.reigns:
         return "the reign has no such cyclical year"
     if mention.as_no_date < 4 or (thread.now and phrase.year):
         return "taken for a length of time"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ...documents.days import iso_day
+from ...documents.days import LONGEST_MONTH, LONGEST_YEAR, iso_day
 from ...documents.kinds import DATE, PERSON
 from ..calendar.reigns import Reign, ReignTable
 from ..calendar.rulers import rulers_called
@@ -17,6 +17,7 @@ from ..scope import PAUSES, Occurrence, Scope, pattern
 from .numerals import NUMERAL
 from .owners import Meant, named_reigns, owner_in, rulers_years
 from .phrases import Phrase, parse
+from .readings import ABOUT, DAY, MONTH, SEASON, YEAR
 
 # A bare 三年 or 七日 is a length of time after these words, or before those.
 _BEFORE_DURATION = pattern(
@@ -26,7 +27,7 @@ _BEFORE_DURATION = pattern(
 )
 _AFTER_DURATION = pattern("之[喪久間後內中]|[餘矣而間乃許不閒]|有餘|[以已]?[後來]|一[度次]")
 _BEFORE_DATE = pattern("[「『」』（）【】以於于至及自到逮迄暨迨洎粵時在從起春夏秋冬歲又]$")
-_RULER = pattern("[公王帝侯宗祖后主]$")
+_LORD = pattern(".?[隱桓莊閔僖文宣成襄昭定哀惠武景靈穆獻平幽厲康孝悼簡懿頃威元][公王侯]")
 _CLAUSE = re.compile(f"[^{PAUSES}「」『』（）【】《》　 \n]*$")
 _LOOK_BACK = pattern("(?:^|[。」\n　])(?:初|始|先是|先時|曩|昔|曩者|昔者|往者)[，,]?[^。]{0,8}$")
 _BEFORE_CITED = pattern("[如依用舉援循遵倣仿引按案據準准云曰言謂稱自][：:，,「]?.{0,2}$")
@@ -58,6 +59,9 @@ class Sense(NamedTuple):
     """That of the reign or ruler."""
     is_second_best: bool = False
     """It is for when the reign that seems to be named has nothing to support it."""
+    cost: float = 0.0
+    is_tail: bool = False
+    """The span joins the end of one clause to the date that opens the next: 給復三年己亥."""
 
 
 class Given(NamedTuple):
@@ -65,8 +69,7 @@ class Given(NamedTuple):
 
     first: int
     last: int
-    has_days: bool
-    """False if only years or months were given."""
+    precision: str
 
 
 @dataclass(eq=False, slots=True)
@@ -91,14 +94,22 @@ class Mention:
     aside: range | None = None
     opens_paragraph: bool = False
     opens_section: bool = False
+    in_annals: bool = False
+    next_named: "Mention | None" = None
+    """The next in its section or life that names a reign."""
     days_ahead: int = 0
     """How many cyclical days follow in its section, to check a guess at the year by."""
 
     @property
     def is_certain(self) -> bool:
         """Whether it names a reign that has no namesake, and can be nothing else."""
-        is_alone = len(self.senses) == 1 and len(self.senses[0].reigns or ()) == 1
+        is_alone = len(self.last_sense.reigns or ()) == 1
         return is_alone and not self.is_doubtful
+
+    @property
+    def last_sense(self) -> Sense:
+        """Of those that take all its words, the one that assumes least."""
+        return self.senses[-1 - self.senses[-1].is_tail]
 
 
 class MentionReader:
@@ -184,12 +195,11 @@ class MentionReader:
             mention.is_doubtful = is_own and not mention.senses[0].reigns[0].is_vouched_for
         elif len(phrase.owner) > 1 and not (owner.states and not owner.title):
             mention.refusal = "counted by a ruler or reign that the tables lack"
-        elif _RULER.search(clause + phrase.owner) and opens_clause and len(clause) <= 4:
+        elif opens_clause and _LORD.fullmatch(clause + phrase.owner):
             mention.refusal = "counted by a ruler or reign that the tables lack"  # 桓公八年
 
-        if not is_own or not (mention.senses or mention.refusal):
-            if not mention.refusal:
-                mention.senses.append(Sense(phrase, is_second_best=bool(mention.senses)))
+        if not mention.refusal and not (is_own and mention.senses):
+            mention.senses.append(Sense(phrase, is_second_best=bool(mention.senses)))
             mention.as_no_date = self._as_duration(mention, phrase, words)
 
     def _clause_before(self, mention: Mention) -> tuple[str, bool]:
@@ -262,12 +272,32 @@ def _given(date: Occurrence) -> Given | None:
     first, last = first or last, last or first
     if not (first and last):
         return None
-    has_days = all(str(end).lstrip("-").count("-") == 2 for end in ends if end)
-    return Given(first, max(first, last), has_days)
+    parts = min(str(end).lstrip("-").count("-") for end in ends if end)
+    days = max(last - first + 1, (LONGEST_YEAR, LONGEST_MONTH, 1)[min(parts, 2)])
+    limits = {DAY: 1, MONTH: LONGEST_MONTH, SEASON: 4 * LONGEST_MONTH, YEAR: LONGEST_YEAR}
+    precision = next((name for name, limit in limits.items() if days <= limit), ABOUT)
+    # One end alone says only that much, and a bare year is not the year after it as well.
+    is_open = not all(ends) or (parts == 0 and first != last)
+    return Given(first, max(first, last), (ABOUT if all(ends) else YEAR) if is_open else precision)
 
 
 def _reads_on(scope: Scope, mention: Mention) -> bool:
     return not scope.mark_at(mention.end)
+
+
+def _tails(mention: Mention, scope: Scope) -> list[Sense]:
+    """In annals, the month or day at the end of a span may have nothing to do with its year."""
+    phrase = mention.senses[0].phrase
+    if mention.opens_paragraph or not (phrase.gives_year and phrase.years_on is None):
+        return []
+    if phrase.day_cycle is None and (phrase.year_cycle is None or phrase.gives_month):
+        if not (phrase.month and phrase.year and not phrase.reign):
+            return []
+    cycle = phrase.day_cycle if phrase.gives_month or phrase.gives_day else phrase.year_cycle
+    tail = Phrase(season=phrase.season, month=phrase.month, leap=phrase.leap, day_cycle=cycle)
+    is_likely = not (phrase.gives_month and (phrase.year or phrase.reign))
+    cost = 0.0 if is_likely else 3.0 if scope.mark_before(mention.start) else 1.5
+    return [Sense(tail, cost=cost, is_tail=True)]
 
 
 def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
@@ -288,6 +318,7 @@ def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
         paragraph = scope.paragraph_starts[bisect_right(scope.paragraph_starts, mention.start) - 1]
         mention.opens_paragraph = len(scope.text[paragraph : mention.start][:9].strip()) <= 1
         is_annals = days[section] >= _SURELY_DAYS
+        mention.in_annals = is_annals
         mention.lets_time_pass &= not is_annals
         here = section, 0 if is_annals else bisect_right(openings, mention.start)
         if mention.aside is None:
@@ -295,9 +326,18 @@ def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
         # Where the cycle is used more for days than for years, a bare 丙午 is a day.
         if days[section] > years[section] and mention.senses and mention.senses[0].phrase.bare_cycle:
             mention.senses = [Sense(Phrase(day_cycle=mention.senses[0].phrase.year_cycle))]
+        elif is_annals and mention.senses:
+            mention.senses += _tails(mention, scope)
 
-    ahead, last_section = 0, None
+    ahead, last_section, named = 0, None, None
     for mention, section in zip(reversed(mentions), reversed(sections), strict=True):
         ahead = ahead if section == last_section else 0
         ahead += bool(mention.senses) and mention.senses[0].phrase.day_cycle is not None
         mention.days_ahead, last_section = ahead, section
+        # A birth may lie more than a cycle before the next date.
+        if "生" not in scope.text[max(mention.start - 4, 0) : mention.end + 4]:
+            mention.next_named = named
+        if mention.opens_section:
+            named = None
+        elif mention.pieces and mention.senses and mention.senses[0].reigns and not mention.aside:
+            named = mention

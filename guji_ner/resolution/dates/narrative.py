@@ -8,19 +8,23 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...documents.days import LONGEST_MONTH, LONGEST_YEAR, gap, year_month_day
-from ..calendar.months import month_of
+from ...documents.days import gap, year_month_day
+from ..calendar.months import month_of, year_in_cycle
 from ..calendar.reigns import Reign, ReignTable
 from ..calendar.states import FOREIGN, MAIN, REGIONAL
 from .mentions import Cue, Mention, Sense
 from .phrases import Phrase
 from .readings import (
+    ABOUT,
+    DAY,
+    MONTH,
     YEAR,
     Known,
     Moment,
     Reading,
     following,
     in_reign,
+    in_year,
     period_of,
     reign_at,
     years_on,
@@ -29,6 +33,7 @@ from .setting import UNSUPPORTED, Setting
 
 _ENTER = 1.0  # the first date of a section, on top of what its setting makes it cost
 _KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 1.8, FOREIGN: 3.2}
+_VOUCHED_FOR = 2.5
 _OTHER_STATE = 0.7
 _LIFETIME = 70
 _ASIDE = {Cue.NONE: 3.2, Cue.LOOK_BACK: 0.5, Cue.CITED: 0.5}
@@ -40,7 +45,9 @@ _ACROSS_A_BREAK = 5.5
 _NOT_READ = 6.0
 _GUESS = 5.0
 _DAYS_FOR_A_GUESS = 6
+_SHORTLY, _SHORTLY_BONUS = 40, 2.0
 _DOUBT = 2.6
+_OUT_OF_TURN = 2.5
 
 
 class Thread(NamedTuple):
@@ -109,20 +116,26 @@ class Narrative:
         supports = []
         for sense in mention.senses:
             for reign, cost, is_vouched_for in sense.reigns or ():
-                is_certain = is_vouched_for or mention.is_certain
-                support = 0.0 if is_certain else self._setting.cost(reign, mention.start, sense.name)
+                if sense.phrase.part_of_reign and self._setting.is_after_the_book(reign):
+                    continue
+                support = kind = 0.0
+                if not mention.is_certain:
+                    support = self._setting.cost(reign, mention.start, sense.name)
+                    support -= _VOUCHED_FOR * is_vouched_for
+                    # A lesser or foreign state is no surprise in a text that is about it.
+                    surprise = 0.3 + 0.7 * max(support, 0) / UNSUPPORTED
+                    kind = _KIND_OF_STATE[reign.state.kind] * surprise
                 supports.append(support)
                 grounds = _grounds(mention, reign, is_vouched_for)
                 for each in self._in_reign(mention, sense, reign):
                     years = self._setting.cost_of_years(period_of(each.moment))
-                    kind = _KIND_OF_STATE[reign.state.kind] * support / UNSUPPORTED
                     self._named.append(each.by(cost + support + years + kind, grounds))
         self._least_support = min(supports, default=0.0)
 
     def _in_reign(self, mention: Mention, sense: Sense, reign: Reign) -> list[Reading]:
         if mention.accession is None:
             return in_reign(sense.phrase, reign, mention.words, self._table)
-        year = mention.accession.get(reign, reign.first_year)
+        year = mention.accession[reign]
         return [Reading(Moment(reign, year, Known.YEAR, words=mention.words), YEAR, None)]
 
     def _to_named(self, mention: Mention, reading: Reading, thread: Thread) -> Iterator[Step]:
@@ -135,10 +148,10 @@ class Narrative:
             return
 
         main = left or now
-        cost = reading.cost + _move(main, moment)
+        cost = reading.cost + _move(main, moment) + _out_of_turn(mention, main, moment)
         yield cost, Thread(_after(main, moment, mention)), Taken(reading)
         if mention.accession is None:
-            aside = reading.cost + _aside(main, moment, mention.cue)
+            aside = reading.cost + _aside(main, moment, mention)
             yield aside, Thread(moment, main, mention.cue), Taken(reading, None, True)
         if left:
             cost = reading.cost + _stay(mention, cue) + _move(now, moment)
@@ -147,8 +160,10 @@ class Narrative:
     def _leaning(self, mention: Mention, sense: Sense, thread: Thread) -> Iterator[Step]:
         now, left, cue, is_guess = thread
         phrase = sense.phrase
-        base = min(self._least_support, 3.5) + 1.0 if sense.is_second_best else 0.0
+        base = self._cost_of(sense)
         if now is None:
+            if sense.is_tail:
+                return
             yield from self._taken_up(mention, phrase, left, base)
             return
 
@@ -165,9 +180,13 @@ class Narrative:
             is_read = False
             for reading in following(phrase, last, mention.words, self._table):
                 cost, is_read = start + reading.cost, True
-                if phrase.is_spoken:
+                if sense.is_tail:
+                    reading = reading.by(0, f"{reading.grounds}, as the first words are not of it")
+                if phrase.is_spoken or (phrase.years_on and mention.in_annals and not still_left):
                     yield cost, kept, Taken(reading, last, True)
-                    continue
+                    if phrase.is_spoken:
+                        continue
+                cost += _out_of_turn(mention, last, reading.moment) if phrase.gives_year else 0
                 if reading.is_earlier and phrase.gives_year:
                     discount = _ASIDE[Cue.NONE] - _ASIDE[mention.cue]
                     aside = Thread(reading.moment, still_left or last, mention.cue, is_guess)
@@ -179,6 +198,12 @@ class Narrative:
                 yield cost + 0.5 * reading.is_earlier, moved, Taken(reading, last, bool(still_left))
             if not is_read and not phrase.year:  # 明年 after 開元中, or 是日 after a bare year
                 yield start + _undated(phrase) + 0.5, kept, _UNREAD
+
+    def _cost_of(self, sense: Sense) -> float:
+        """A sense without the reign is weighed against what the setting makes that cost."""
+        if sense.is_tail:
+            return sense.cost + self._least_support
+        return min(self._least_support, 3.5) + 1.0 if sense.is_second_best else 0.0
 
     def _taken_up(
         self, mention: Mention, phrase: Phrase, left: Moment | None, base: float
@@ -192,9 +217,24 @@ class Narrative:
                 runs_on = runs_on and (mention.opens_paragraph or mention.days_ahead > 0)
                 cost = base + reading.cost + _ACROSS_A_BREAK * (not runs_on)
                 yield cost, Thread(reading.moment), Taken(reading, left)
+        for reading in self._before_the_next(mention, phrase):
+            yield reading.cost, Thread(reading.moment), Taken(reading)
         if phrase.year and not phrase.owner:
             for reading in self._guesses(mention, phrase):
                 yield base + reading.cost, Thread(reading.moment, is_guess=True), Taken(reading)
+
+    def _before_the_next(self, mention: Mention, phrase: Phrase) -> Iterator[Reading]:
+        """A life that opens with 歲乙卯 has that year shortly before the first reign it names."""
+        later = mention.next_named
+        if later is None or phrase.year or phrase.year_cycle is None or phrase.bare_cycle:
+            return
+        sense = later.senses[0]
+        for meant in sense.reigns or ():
+            first = meant.reign.first_year + max(sense.phrase.year - 1, 0)
+            year = first - (year_in_cycle(first) - phrase.year_cycle) % 60
+            if first - year <= _SHORTLY:
+                for each in in_year(phrase, meant.reign, year, mention.words):
+                    yield each.by(-_SHORTLY_BONUS, f"the last such year before {later.words}")
 
     def _guesses(self, mention: Mention, phrase: Phrase) -> list[Reading]:
         """The reigns that a bare year may be in, if the years given or the days that follow can
@@ -235,9 +275,9 @@ class Narrative:
             steps.append((cost, broken_off if mention.pieces else thread, _UNREAD))
         elif mention.refusal or (mention.senses[0].reigns and not has_others):
             steps.append((0.0, broken_off, _UNREAD))
-        elif mention.senses[-1].reigns is None:
-            phrase = mention.senses[-1].phrase
-            base = min(self._least_support, 3.5) + 1.0 if mention.senses[-1].is_second_best else 0.0
+        elif (sense := mention.last_sense).reigns is None:
+            phrase = sense.phrase
+            base = self._cost_of(sense)
             if thread.now is None:
                 is_placed = bool(phrase.year and self._setting.years)
                 steps.append((base + _undated(phrase) + 2.0 * is_placed, thread, _UNREAD))
@@ -255,14 +295,14 @@ class Narrative:
             yield (_move(main, moment) if main else _ENTER), Thread(moment), taken
             if main and mention.cue is not Cue.NONE:
                 aside = Thread(moment, main, mention.cue)
-                yield _aside(main, moment, mention.cue), aside, taken._replace(is_aside=True)
+                yield _aside(main, moment, mention), aside, taken._replace(is_aside=True)
 
     def _given_moments(self, mention: Mention, last: Moment | None) -> Iterator[Moment]:
         assert mention.given
-        first, final, has_days = mention.given
+        first, final, precision = mention.given
         named = [meant.reign for sense in mention.senses for meant in sense.reigns or ()]
         calendar = next((r.state.calendar for r in (*named, *([last.reign] if last else ()))), 3)
-        is_one_year = final - first < LONGEST_YEAR
+        is_one_year = precision != ABOUT
         month = month_of((first + final) // 2 if is_one_year else first + 15, calendar)
         year = month.year if month else year_month_day(first)[0]
 
@@ -273,7 +313,7 @@ class Narrative:
         numbered = [reign for reign in current if reign.first_year + number - 1 == year]
         reign = next(iter(numbered or current), reigns[0])
 
-        if has_days and final - first < LONGEST_MONTH:
+        if precision in (DAY, MONTH):
             yield Moment(reign, year, Known.MONTH, month, first * (first == final), mention.words)
         else:
             yield Moment(reign, year, Known.YEAR if is_one_year else Known.REIGN, words=mention.words)
@@ -299,10 +339,25 @@ def _move(last: Moment, moment: Moment) -> float:
     return cost + _change_of_state(last, moment)
 
 
-def _aside(last: Moment, moment: Moment, cue: Cue) -> float:
+def _aside(last: Moment, moment: Moment, mention: Mention) -> float:
     years = _distance(last, moment)
-    cost = _ASIDE[cue] + 0.6 * math.log1p(abs(years) / 20) + 2.0 * (years > 0)
+    cost = _ASIDE[mention.cue] + 0.6 * math.log1p(abs(years) / 20)
+    if mention.in_annals:
+        cost += _NEW_PARAGRAPH if mention.opens_paragraph and mention.cue is Cue.NONE else -1.0
+    elif years > 0:
+        cost += 2.0
     return cost + _change_of_state(last, moment)
+
+
+def _out_of_turn(mention: Mention, last: Moment, moment: Moment) -> float:
+    """Annals open each year once, with a paragraph or with its first month."""
+    if not mention.in_annals or mention.accession is not None:
+        return 0.0
+    is_early = moment.month is not None and moment.month.number <= 3
+    if moment.year != last.year:
+        return 0.0 if mention.opens_paragraph or is_early else _OUT_OF_TURN
+    goes_back = last.month and moment.month and moment.month.first_day < last.month.first_day
+    return 2 * _OUT_OF_TURN if goes_back and mention.opens_paragraph else 0.0
 
 
 def _change_of_state(last: Moment, moment: Moment) -> float:

@@ -152,7 +152,8 @@ def parse(words: str, table: ReignTable) -> Phrase | None:
 def _with_reign(words: str, table: ReignTable) -> Phrase | None:
     """Several reign names may hide in the words: 太始元年 holds 始元, and 大明洪武 holds 大明.
 
-    The right one is followed by a year if any is. After that it ends last, and is longest.
+    The right one is followed by a year if any is. Otherwise it is the first, since 開元初
+    holds 元初.
     """
     readings = []
     for start in range(len(words)):
@@ -172,7 +173,7 @@ def _with_reign(words: str, table: ReignTable) -> Phrase | None:
                     continue
                 phrase = Phrase(part_of_reign=_part_of_reign(rest))
             phrase = phrase._replace(owner=owner, reign=name, bare_cycle=False)
-            readings.append(((is_dated, end, len(name)), phrase))
+            readings.append(((is_dated, end if is_dated else -start, len(name)), phrase))
     return max(readings, key=lambda reading: reading[0])[1] if readings else None
 
 
@@ -232,7 +233,7 @@ def _after_reign(words: str) -> Phrase:
         day=number(day) if day else named_day or festival_day,
         day_cycle=place_in_cycle(parts.get("day_cycle", "")),
         days_on=steps(same_day=0, next_day=1),
-        bare_cycle=parts.keys() == {"year_cycle"} and len(match[0]) == 2,
+        bare_cycle=parts.keys() == {"year_cycle"} and place_in_cycle(match[0]) is not None,
         is_spoken=match[0].startswith(("来", "去", "今")),
         is_lunar=any(word in match[0] for word in "正 腊 冬月 闰 初 朔 望 晦".split())
         or not parts.keys().isdisjoint(("festival", "third", "day_cycle")),

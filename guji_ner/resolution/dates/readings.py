@@ -16,14 +16,16 @@ from .phrases import END, LAST_DAY, START, Phrase
 
 DAY, MONTH, SEASON, YEAR, REIGN, ABOUT = "day", "month", "season", "year", "reign", "about"
 
+PAST_THE_END = "counted on past the end of the reign"
+
 SLIP = 3.5
 """A cyclical day or year that the calendar does not bear out. One day in thirty is miscopied."""
 _NO_SUCH_MONTH = 4.0
-_PAST_THE_END = 4.0
+_OVERRUN = 4.0
 _NOT_YET_PROCLAIMED = 0.8
 _ZAI_YEARS, _NOT_IN_ZAI = range(744, 759), 3.0
 _SAME_YEAR_AGAIN = 0.8
-_EARLIER_YEAR = 4.0
+_EARLIER_YEAR = 5.3
 _UNNAMED_REIGN = 3.0
 _UNNAMED_MONTH = 2.5
 _EARLIER_MONTH = 3.0
@@ -83,8 +85,8 @@ def in_reign(phrase: Phrase, reign: Reign, words: str, table: ReignTable) -> lis
             cost += SLIP
             doubts.append("the cyclical year disagrees")
         if year > reign.last_year:
-            cost += _PAST_THE_END + math.log(year - reign.last_year)
-            doubts.append("counted on past the end of the reign")
+            cost += _OVERRUN + math.log(year - reign.last_year)
+            doubts.append(PAST_THE_END)
         years = [year]
     else:
         years = _cyclical_years(phrase, reign)

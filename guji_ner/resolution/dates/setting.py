@@ -14,7 +14,7 @@ from ..calendar.states import FOREIGN, State, states_called
 from ..scope import Scope, pattern
 
 UNSUPPORTED = 5.0
-"""The cost of a time that nothing points to. One that everything points to costs nothing."""
+"""The cost of a time that nothing points to. One that several names point to costs about nothing."""
 
 _BLOCK = 1000  # characters. A clue counts in its own block, and for half in those beside it.
 _DATE_WEIGHT, _RULER_WEIGHT, _STATE_WEIGHT, _BOOK_WEIGHT = 1.0, 0.6, 0.5, 1.5
@@ -22,6 +22,7 @@ _ELSEWHERE = 0.05  # of a clue's weight, in the rest of the scope
 _FADING_YEARS = 15  # a clue this far from a reign counts 1/e as much as one within it
 _LEAST_SUPPORT = 0.08
 _OUTSIDE_THE_YEARS = 6.0
+_WRITTEN_WITHIN = 250  # years after a dynasty's end, by which its history was written
 _TITLE_LINES = 400  # characters at the head of a scope, in which a book may give its title
 _AROUND_STATE = pattern("^[大皇偽僞有聖巨](?=.)|(?<=.)[朝代世氏室國初末季時之]$")
 _BOOK = pattern(
@@ -85,19 +86,24 @@ class Setting:
         self._costs: dict[tuple[tuple[int, int], Reign, str], float] = {}
 
     def cost(self, reign: Reign, offset: int, own_name: str = "") -> float:
-        """From 0 to UNSUPPORTED. A name is no evidence for one of its own meanings."""
+        """UNSUPPORTED or less. A name is no evidence for one of its own meanings."""
         key = self._block(offset), reign, own_name
         if key not in self._costs:
             (section, block), support = key[0], self._support_elsewhere(reign, own_name)
             for step, share in (-1, 0.5), (0, 1.0), (1, 0.5):
                 clues = self._by_block.get((section, block + step), ())
                 support += share * _support(clues, reign, own_name)
-            self._costs[key] = max(UNSUPPORTED - 1.3 * math.log1p(support / _LEAST_SUPPORT), 0)
+            self._costs[key] = UNSUPPORTED - 1.3 * math.log1p(support / _LEAST_SUPPORT)
         return self._costs[key]
 
     def cost_of_years(self, period: Years) -> float:
         """The years that the user gave choose among readings, and rule none out."""
         return _OUTSIDE_THE_YEARS if self.years and gap(period, [self.years]) else 0.0
+
+    def is_after_the_book(self, reign: Reign) -> bool:
+        """Whether a dynasty's history can hardly speak of it, so that its name is a plain word."""
+        ends = [state.last_year for state in self.book]
+        return bool(ends) and reign.first_year > max(ends) + _WRITTEN_WITHIN
 
     def likeliest_years(self, offset: int) -> Years | None:
         """For a stretch without dates: those of the ruler or reign that fits the rest best."""
@@ -138,7 +144,7 @@ def _nearness(clue: Clue, state: State | None, period: Years) -> float:
     def share(other: State | None) -> float:
         if other is state or other is None or state is None:
             return 1.0
-        return 0.1 if FOREIGN in (other.kind, state.kind) else 0.5
+        return 0.1 if FOREIGN in (other.kind, state.kind) else 0.3
 
     nearest = max(
         share(other) * math.exp(-gap(period, [years]) / _FADING_YEARS)

@@ -52,7 +52,11 @@ def untagged(scope: Scope, reader: MentionReader, table: ReignTable) -> Iterator
             owner = owner_in(text[max(start - LONGEST_NAME, 0) : start], table)
             if owner.rulers:
                 start -= len(owner.name)
-                years = {_from_accession(each, table): each.first_year for each in owner.rulers}
+                years = {
+                    _from_accession(ruler, year, table): year
+                    for ruler in owner.rulers
+                    for year in (ruler.first_year, *ruler.restored_in)
+                }
                 yield _accession(scope, start, end, owner.name, years)
             continue
         if kind == "new_reign":
@@ -95,11 +99,11 @@ def _reign_in(names: list[str], table: ReignTable) -> str:
     return next((name for name in names if len(name) > 1 and table.called(name)), "")
 
 
-def _from_accession(ruler: Ruler, table: ReignTable) -> Reign:
+def _from_accession(ruler: Ruler, year: int, table: ReignTable) -> Reign:
     """The reign by which a text counts after he has come to the throne."""
     own = (
         reign
         for reign in table.of_state(ruler.state)
-        if ruler.first_year <= reign.first_year <= ruler.first_year + 1
+        if year <= reign.first_year <= year + 1
     )
     return next(own, years_of(ruler))
