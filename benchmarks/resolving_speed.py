@@ -29,7 +29,7 @@ from tqdm import tqdm
 import guji_ner
 from guji_ner import Document
 from guji_ner.lists.authority import AuthorityList
-from guji_ner.resolution.calendar.tables import calendar
+from guji_ner.resolution.calendar.reigns import reign_table
 
 Result = TypeVar("Result")
 
@@ -114,7 +114,7 @@ def main() -> None:
     characters = sum(len(line.text) for line in book)
     model = guji_ner.load()
     tagged = timed(f"tag {characters:,} characters", lambda: guji_ner.tag(book, model))
-    timed("load the calendar, once", calendar)
+    timed("load the calendar, once", reign_table)
     resolved = timed("resolve them", lambda: guji_ner.resolve(tagged))
     timed("resolve 10 times as many, in one file", lambda: guji_ner.resolve(tagged * 10))
 

@@ -26,6 +26,7 @@ from .jobs.tag_step import TagStep, run_tagging
 from .lists.authority import AuthorityList
 from .lists.report import reporting_on_lists
 from .page.notebook import snippet
+from .resolution.calendar.own_reigns import read_reigns
 from .resolution.resolver import Resolver
 from .tags import OUTSIDE
 
@@ -154,6 +155,7 @@ def resolve(
     authority: StrPath | Iterable[StrPath] = (),
     *,
     years: tuple[int, int] | None = None,
+    reigns: StrPath | None = None,
     scope: str | None = None,
     afresh: bool = False,
     encoding: str | None = None,
@@ -165,13 +167,15 @@ def resolve(
     Args:
         authority: CSV, TSV or XLSX files of names. The first that has a name is used for it.
         years: The first and last year that the texts are about, to tell namesakes apart.
+        reigns: A table of further reigns, with the columns name, state, from and to.
         scope: "file" reads the records of one file, or documents made in Python, as one text.
-        afresh: Forget the lists, years and scope of an earlier run, which otherwise still hold.
+        afresh: Forget the settings of an earlier run, which otherwise still hold.
         encoding: That of the lists, if it is not UTF-8.
     """
     listed = _tagged_documents(documents)
     lists = [AuthorityList(path, encoding) for path in _paths(authority)]
-    return Documents(Resolver(lists, years, scope, afresh)(listed))
+    own_reigns = read_reigns(Path(reigns), encoding) if reigns else ()
+    return Documents(Resolver(lists, years, scope, afresh, own_reigns)(listed))
 
 
 @reporting_on_lists()

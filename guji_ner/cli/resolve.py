@@ -9,6 +9,7 @@ from .. import formats
 from ..documents.document import Document
 from ..jobs.parts import Cutter
 from ..lists.authority import AuthorityList
+from ..resolution.calendar.own_reigns import read_reigns
 from ..resolution.resolver import SCOPES, Resolver
 from .options import add_job_flags, make_job, type_map
 
@@ -45,12 +46,18 @@ def add_resolving_flags(parser: ArgumentParser) -> None:
         help="the Western years that the text is about, to tell namesakes apart (1 BC is 0)",
     )
     group.add_argument(
+        "--reigns",
+        type=Path,
+        metavar="FILE",
+        help="a CSV, TSV or XLSX of further reigns, with the columns name, state, from and to",
+    )
+    group.add_argument(
         "--scope",
         choices=SCOPES,
         help="whether a JSON Lines file is one text, or each record is (default: as tagged)",
     )
     group.add_argument(
-        "--afresh", action="store_true", help="forget the lists, years and scope of an earlier run"
+        "--afresh", action="store_true", help="forget the settings of an earlier run"
     )
 
 
@@ -64,6 +71,7 @@ def make_resolver(options: Namespace) -> Resolver:
         tuple(options.years) if options.years else None,
         options.scope,
         options.afresh,
+        read_reigns(options.reigns, list_encoding(options)) if options.reigns else (),
     )
 
 

@@ -84,7 +84,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     check_sources(options)
-    for flag in "authority", "years", "scope", "afresh":
+    for flag in "authority", "years", "reigns", "scope", "afresh":
         if getattr(options, flag) and not options.resolve:
             raise GujiNerError(f"--{flag} needs --resolve")
     tag = _tag_step(options)

@@ -25,7 +25,7 @@ _SAME_MOON = 2  # days by which two tables may differ on the start of one month
 class Month:
     year: int
     name: str
-    """Its number. Empress Wu's years began with 1, 臘 and 一, and 762 with 子, 丑, 寅, 卯 and 辰."""
+    """Its number. But Empress Wu's years began with 1, 臘 and 一, and 762 with 子 to 辰."""
     leap: bool
     first_day: int
     last_day: int

@@ -59,7 +59,7 @@ class ReignTable:
         self._called: dict[str, dict[Reign, bool]] = defaultdict(dict)
         for reign in named:
             for name in map(folded, (reign.name, *reign.spellings)):
-                for other in _other_spellings(name):
+                for other in spellings_of(name):
                     self._called[other].setdefault(reign, False)
                 self._called[name][reign] = True
 
@@ -129,9 +129,13 @@ def _known_reigns() -> list[Reign]:
     kept = (
         reign
         for reign in _sanmiao_reigns()
-        if all(abs(reign.first_year - y) > _NEAR for y in replaced.get((reign.state, reign.name), ()))
+        if all(
+            abs(reign.first_year - y) > _NEAR for y in replaced.get((reign.state, reign.name), ())
+        )
     )
-    mended = (Reign(n[0], state, first, int(last), n[1:]) for state, n, first, last in mends if last)
+    mended = (
+        Reign(n[0], state, first, int(last), n[1:]) for state, n, first, last in mends if last
+    )
 
     # sanmiao repeats a reign for each ruler and vassal who kept it. Here it is one reign.
     copies = defaultdict(list)
@@ -153,9 +157,11 @@ def _sanmiao_reigns() -> Iterator[Reign]:
         state = states_by_sanmiao_id().get(row["dyn_id"])
         if state and row["era_name"]:
             years = whole(row["era_start_year"]), whole(row["era_end_year"])
-            yield Reign(row["era_name"], state, *years, first_day=whole(row["era_start_jdn"] or "0"))
+            yield Reign(
+                row["era_name"], state, *years, first_day=whole(row["era_start_jdn"] or "0")
+            )
 
 
-def _other_spellings(name: str) -> Iterator[str]:
-    """Texts write 宏治 for 弘治, and 太和 for 大和."""
+def spellings_of(name: str) -> Iterator[str]:
+    """Folded, and itself among them. Texts write 宏治 for 弘治, and 太和 for 大和."""
     return map("".join, product(*(each + _ALSO_WRITTEN.get(each, "") for each in name)))

@@ -56,8 +56,10 @@ def _agree(first: Reading, second: Reading) -> bool:
     if not (first.days and second.days):
         return True
     # One that only says less, as the year does beside the day, is no rival.
-    return first.days[0] <= second.days[1] + 2 and second.days[0] <= first.days[1] + 2 and (
-        first.precision == second.precision or YEAR in (first.precision, second.precision)
+    return (
+        first.days[0] <= second.days[1] + 2
+        and second.days[0] <= first.days[1] + 2
+        and (first.precision == second.precision or YEAR in (first.precision, second.precision))
     )
 
 

@@ -1,39 +1,42 @@
 """Western dates for all the dates of a scope at once, from the best path through them."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
 from ...documents.days import Years
 from ...documents.derivation import Ending, OwnReign
 from ...documents.kinds import DATE
+from ...documents.variants import folded
 from ..calendar.months import month_of
-from ..calendar.reigns import ReignTable, reign_table
-from ..scope import Scope, pattern
+from ..calendar.reigns import ReignTable, reign_table, spellings_of
+from ..scope import SENTENCE_ENDS, Scope
 from .answers import Choices, keys_of
 from .best_path import best_choices
-from .mentions import Mention, MentionReader, place
+from .mentions import Cue, Mention, MentionReader, place
 from .narrative import Narrative, Thread
 from .readings import DAY, Known, Moment, period_of
 from .setting import Setting, reign_clue
 from .timeline import Stage, Timeline
 from .untagged import days_tagged_as_people, untagged
 
-_OPENING_OF_LIFE = pattern("[^，。\n]{1,5}[，,]?字|[^。\n]{2,14}人也|[釋公君]諱?[^，。\n]{1,3}[，,]?[姓字]")
+_LONGEST_SENTENCE = 40
 
 
 def resolve_dates(
     scope: Scope,
+    openings: Sequence[int] = (),
     years: Years | None = None,
     reigns: tuple[OwnReign, ...] = (),
     follows: Ending | None = None,
 ) -> Timeline:
     """Give the scope's dates `from`, `to`, `precision`, `reign` and `basis`, or `candidates`.
 
-    `follows` is where the chapter before ended.
+    `openings` are the offsets at which lives begin. `follows` is where the chapter before ended.
     """
     table = reign_table(reigns)
-    mentions = _mentions(scope, table)
+    mentions = _mentions(scope, openings, table)
     before = _moment_of(follows, table) if follows else None
     clues = [
         (mention.start, reign_clue(sense.name, (meant.reign for meant in sense.reigns)))
@@ -43,7 +46,8 @@ def resolve_dates(
     ]
     setting = Setting(scope, clues, years, before.reign if before else None)
 
-    stages, asides, last = [], [], None
+    stages: list[tuple[int, Moment | None]] = []
+    asides = []
     for mention, choices in _choices(mentions, scope, Narrative(setting, table), before):
         keys = keys_of(mention, choices)
         for piece in mention.pieces:
@@ -53,16 +57,26 @@ def resolve_dates(
         if mention.aside is not None or choices[0].label.is_aside:
             asides += mention.pieces
         if mention.aside is None:
-            last = _agreed(choices)
-            stages.append((mention, last))
+            stages += _whereabouts(mention, choices, scope)
 
-    timeline = Timeline(_stages(scope, stages), setting.likeliest_years)
+    timeline = Timeline(
+        _stages(sorted({*scope.section_starts, *openings}), stages), setting.likeliest_years
+    )
     timeline.asides, timeline.book_states = set(asides), setting.book
     timeline.ending = next((_ending(moment) for _, moment in stages[:-9:-1] if moment), None)
     return timeline
 
 
-def _mentions(scope: Scope, table: ReignTable) -> list[Mention]:
+def reigns_named(reigns: Sequence[OwnReign], scope: Scope) -> tuple[OwnReign, ...]:
+    """Those of the user's reigns whose name the text holds, in any spelling."""
+    return tuple(
+        reign
+        for reign in reigns
+        if any(name in scope.text for name in spellings_of(folded(reign[0])))
+    )
+
+
+def _mentions(scope: Scope, openings: Sequence[int], table: ReignTable) -> list[Mention]:
     reader = MentionReader(scope, table)
     mentions = [*reader.tagged(), *untagged(scope, reader, table)]
     for person in days_tagged_as_people(scope):
@@ -70,7 +84,6 @@ def _mentions(scope: Scope, table: ReignTable) -> list[Mention]:
         reader.read(mentions[-1], person.name)
         mentions[-1].as_no_date = 2.0
     mentions.sort(key=lambda mention: mention.start)
-    openings = [at for at in scope.paragraph_starts if _OPENING_OF_LIFE.match(scope.text, at)]
     place(mentions, scope, openings)
     return mentions
 
@@ -83,7 +96,9 @@ def _choices(
     def path(dates: list[Mention], starts: dict[Thread, float]) -> Iterator[Choices]:
         return best_choices(dates, starts, narrative.steps, lambda thread: thread.is_guess)
 
-    main = path([mention for mention in mentions if mention.aside is None], {Thread(None, before): 0})
+    main = path(
+        [mention for mention in mentions if mention.aside is None], {Thread(None, before): 0}
+    )
     last: Choices = []
     last_start = 0
     for aside, group in groupby(mentions, key=lambda mention: mention.aside):
@@ -100,6 +115,18 @@ def _choices(
         yield from zip(dates, path(dates, starts or {Thread(): 0}), strict=True)
 
 
+def _whereabouts(
+    mention: Mention, choices: Choices, scope: Scope
+) -> list[tuple[int, Moment | None]]:
+    """From which offsets on the text is at which moments. A look back holds for its sentence."""
+    thread, main = choices[0].state, _agreed(choices)
+    if not (main and thread.left and thread.now) or thread.cue is Cue.CITED:
+        return [(mention.start, main)]
+    ends = range(mention.end, min(mention.end + _LONGEST_SENTENCE, len(scope.text)))
+    end = next((at for at in ends if (scope.mark_at(at) or "-") in SENTENCE_ENDS), ends.stop)
+    return [(mention.start, thread.now), (end, main)]
+
+
 def _agreed(choices: Choices) -> Moment | None:
     """Where the narrative stands after a date, unless paths that are nearly as good are far off."""
     best = choices[0].state.main
@@ -109,29 +136,26 @@ def _agreed(choices: Choices) -> Moment | None:
     return None if any(other and abs(other.year - best.year) > 120 for other in others) else best
 
 
-def _stages(scope: Scope, moments: list[tuple[Mention, Moment | None]]) -> Iterator[Stage]:
+def _stages(starts: list[int], moments: list[tuple[int, Moment | None]]) -> list[Stage]:
     """A section or a life is at its first date from its start."""
-    stages: list[Stage] = []
-    starts, opened, waiting = scope.section_starts, 0, 0
-    for mention, moment in moments:
-        reached = bisect_right(starts, mention.start)
-        if reached > opened:
-            stages += (Stage(start, None) for start in starts[opened:reached])
-            opened, waiting = reached, len(stages) - 1
-        elif mention.opens_section:
-            paragraph = scope.paragraph_starts[bisect_right(scope.paragraph_starts, mention.start) - 1]
-            stages.append(Stage(max(paragraph, stages[-1].offset), None))
-            waiting = len(stages) - 1
-        if moment is not None:
-            offset = stages.pop().offset if waiting == len(stages) - 1 else mention.start
-            stages.append(Stage(offset, period_of(moment), moment.reign.state))
-            waiting = -1
-    yield from (*stages, *(Stage(start, None) for start in starts[opened:]))
+    stages = {start: Stage(start, None) for start in starts}
+    for (at, moment), (following, _) in pairwise([*moments, (math.inf, None)]):
+        if moment is not None and at < following:
+            start = starts[bisect_right(starts, at) - 1]
+            offset = at if stages[start].years else start
+            stages[offset] = Stage(offset, period_of(moment), moment.reign.state)
+    return [stages[offset] for offset in sorted(stages)]
 
 
 def _ending(moment: Moment) -> Ending:
     reign, month = moment.reign, moment.month
-    return reign.name, reign.first_year, moment.year, int(moment.known), month.first_day if month else 0
+    return (
+        reign.name,
+        reign.first_year,
+        moment.year,
+        int(moment.known),
+        month.first_day if month else 0,
+    )
 
 
 def _moment_of(ending: Ending, table: ReignTable) -> Moment | None:

@@ -4,18 +4,18 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ...documents.days import LONGEST_MONTH, LONGEST_YEAR, iso_day
-from ...documents.kinds import DATE, PERSON
+from ...documents.kinds import DATE, PERSON, PLACE
 from ..calendar.reigns import Reign, ReignTable
 from ..calendar.rulers import rulers_called
 from ..scope import PAUSES, Occurrence, Scope, pattern
 from .numerals import NUMERAL
-from .owners import Meant, named_reigns, owner_in, rulers_years
+from .owners import Meant, Owner, named_reigns, owner_in, rulers_years
 from .phrases import Phrase, parse
 from .readings import ABOUT, DAY, MONTH, SEASON, YEAR
 
@@ -26,7 +26,7 @@ _BEFORE_DURATION = pattern(
          | 即位|享國|首尾|出入|視事|[二三四五六七八九十百] )$"""
 )
 _AFTER_DURATION = pattern("之[喪久間後內中]|[餘矣而間乃許不閒]|有餘|[以已]?[後來]|一[度次]")
-_BEFORE_DATE = pattern("[「『」』（）【】以於于至及自到逮迄暨迨洎粵時在從起春夏秋冬歲又]$")
+_BEFORE_DATE = pattern("[「『」』（）【】以於于至及自到逮迄暨迨洎粵時在從起春夏秋冬年月歲又]$")
 _LORD = pattern(".?[隱桓莊閔僖文宣成襄昭定哀惠武景靈穆獻平幽厲康孝悼簡懿頃威元][公王侯]")
 _CLAUSE = re.compile(f"[^{PAUSES}「」『』（）【】《》　 \n]*$")
 _LOOK_BACK = pattern("(?:^|[。」\n　])(?:初|始|先是|先時|曩|昔|曩者|昔者|往者)[，,]?[^。]{0,8}$")
@@ -35,6 +35,8 @@ _AFTER_CITED = pattern(
     "之?(?:故事|[舊定]?[制例律令詔格式典儀]|[以已][來前後]|所[定置立造鑄賜]|[^，。]{0,2}(?:逋|[租稅賦]))"
 )
 _BEFORE_DATE_OF_DEATH = pattern("[卒薨崩終殂歿沒死逝寂化享壽]")
+_PROCLAIMING = pattern("(?:改元|改年|建元|年號|號)[為曰]?$")
+_STATE_ALONE = pattern("(?:^|[以於于至及自到逮迄暨迨洎時在即當]).$")
 _OWNER_LENGTH = 8
 _SURELY_DAYS = 12  # cyclical days in a section that make it annals
 
@@ -89,6 +91,8 @@ class Mention:
     lets_time_pass: bool = False
     accession: dict[Reign, int] | None = None
     """If it tells of an accession or a new reign name, the year in which each reign came in."""
+    is_proclaimed: bool = False
+    """It names the reign that begins here, as in 改元天順."""
     given: Given | None = None
     cue: Cue = Cue.NONE
     aside: range | None = None
@@ -117,6 +121,7 @@ class MentionReader:
         self._scope, self._table = scope, table
         people = scope.of_kind(PERSON)
         self._people = {person.name for person in people if len(person.name) > 2}
+        self._place_ends = {place.end for place in scope.of_kind(PLACE)}
         self._name_ends = {o.end for o in scope.occurrences if o.kind != DATE and len(o.name) > 1}
 
     def tagged(self) -> Iterator[Mention]:
@@ -144,7 +149,9 @@ class MentionReader:
             self._read_named(mention, phrase, words)
         elif phrase.year:
             self._read_numbered(mention, phrase, words)
-        elif phrase.owner and phrase.gives_year and len(phrase.owner) > 1 and phrase.years_on is None:
+        elif (
+            phrase.owner and phrase.gives_year and len(phrase.owner) > 1 and phrase.years_on is None
+        ):
             mention.refusal = "counted by a ruler or reign that the tables lack"
         else:
             mention.senses = [Sense(phrase)]
@@ -161,6 +168,7 @@ class MentionReader:
             mention.words = clause[len(phrase.reign) - len(wider.reign) :] + mention.words
             return
 
+        mention.is_proclaimed = bool(phrase.part_of_reign and _PROCLAIMING.search(clause))
         in_span = owner_in(phrase.owner, self._table)
         is_firm = in_span.is_whole or (opens_clause and not phrase.owner)
         self._add_named(mention, phrase, clause + phrase.owner, is_firm)
@@ -172,6 +180,9 @@ class MentionReader:
 
     def _add_named(self, mention: Mention, phrase: Phrase, before: str, is_firm: bool) -> None:
         owner = owner_in(before, self._table)
+        is_a_word = phrase.owner or mention.start in self._place_ends or len(owner.name) > 1
+        if not (is_a_word or _STATE_ALONE.search(before)):
+            owner = Owner()  # the last character of another word, as in 改元, is no dynasty
         is_firm = is_firm and (owner.is_whole or bool(phrase.owner))
         reigns = named_reigns(phrase, owner, is_firm, self._table)
         if reigns:
@@ -189,7 +200,9 @@ class MentionReader:
             self._add_named(mention, wider._replace(owner=""), wider.owner, opens_clause)
             # 長安 is a reign too, and so are the ends of many names.
             is_own = is_own or (opens_clause and mention.start not in self._name_ends)
-            mention.words = wider.reign + mention.words if is_own and not phrase.owner else mention.words
+            mention.words = (
+                wider.reign + mention.words if is_own and not phrase.owner else mention.words
+            )
         elif owner.rulers:
             mention.senses.append(Sense(phrase, rulers_years(owner), owner.name))
             mention.is_doubtful = is_own and not mention.senses[0].reigns[0].is_vouched_for
@@ -199,8 +212,12 @@ class MentionReader:
             mention.refusal = "counted by a ruler or reign that the tables lack"  # 桓公八年
 
         if not mention.refusal and not (is_own and mention.senses):
-            mention.senses.append(Sense(phrase, is_second_best=bool(mention.senses)))
-            mention.as_no_date = self._as_duration(mention, phrase, words)
+            as_duration = self._as_duration(mention, phrase, words)
+            if mention.senses and as_duration == -math.inf:
+                mention.is_doubtful = True
+            else:
+                mention.senses.append(Sense(phrase, is_second_best=bool(mention.senses)))
+                mention.as_no_date = as_duration
 
     def _clause_before(self, mention: Mention) -> tuple[str, bool]:
         """The words that lead up to it, and whether they are all that its clause has so far."""
@@ -212,13 +229,13 @@ class MentionReader:
         return clause, len(clause) < len(text) or start <= _OWNER_LENGTH
 
     def _as_duration(self, mention: Mention, phrase: Phrase, words: str) -> float:
-        """The cost of taking it for a length of time: 三年 is a date in 三年，卒, but not in 居三年."""
+        """The cost of taking it for a length of time, as 三年 is in 居三年 but not in 三年，卒."""
         if not _IS_COUNT.fullmatch(words):
             return math.inf
         scope = self._scope
         clause, opens_clause = self._clause_before(mention)
         after = scope.text[mention.end : mention.end + 4]
-        if words[0] == "一" and phrase.year or words.endswith("载") and phrase.year > 15:
+        if phrase.year == 1 or (phrase.in_zai and phrase.year > 15):
             return -math.inf
         if not clause:
             return -math.inf if _AFTER_DURATION.match(after) and _reads_on(scope, mention) else 4.5
@@ -253,12 +270,16 @@ class MentionReader:
         """Whether a span narrows the date that it touches, rather than beginning another."""
         if pieces[-1].end != following.start:
             return False
-        if any(pieces[-1].given.get(key, 0) != following.given.get(key, 0) for key in ("from", "to")):
+        if any(
+            pieces[-1].given.get(key, 0) != following.given.get(key, 0) for key in ("from", "to")
+        ):
             return False
         words = "".join(piece.name for piece in pieces)
         so_far, whole = parse(words, self._table), parse(words + following.name, self._table)
         if so_far is None:  # 唐, and then 貞觀三年
-            return whole is not None and bool(self._table.states_called(words) or rulers_called(words))
+            return whole is not None and bool(
+                self._table.states_called(words) or rulers_called(words)
+            )
         return whole is not None and whole != so_far and whole.reign == so_far.reign
 
 
@@ -290,9 +311,9 @@ def _tails(mention: Mention, scope: Scope) -> list[Sense]:
     phrase = mention.senses[0].phrase
     if mention.opens_paragraph or not (phrase.gives_year and phrase.years_on is None):
         return []
-    if phrase.day_cycle is None and (phrase.year_cycle is None or phrase.gives_month):
-        if not (phrase.month and phrase.year and not phrase.reign):
-            return []
+    has_cycle = phrase.day_cycle is not None or phrase.year_cycle is not None
+    if not has_cycle and not (phrase.month and not phrase.reign):
+        return []
     cycle = phrase.day_cycle if phrase.gives_month or phrase.gives_day else phrase.year_cycle
     tail = Phrase(season=phrase.season, month=phrase.month, leap=phrase.leap, day_cycle=cycle)
     is_likely = not (phrase.gives_month and (phrase.year or phrase.reign))
@@ -300,7 +321,7 @@ def _tails(mention: Mention, scope: Scope) -> list[Sense]:
     return [Sense(tail, cost=cost, is_tail=True)]
 
 
-def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
+def place(mentions: list[Mention], scope: Scope, openings: Sequence[int]) -> None:
     """Say of each mention where it stands. `openings` are the offsets at which lives begin."""
     asides = [aside.start for aside in scope.asides]
     sections = [bisect_right(scope.section_starts, mention.start) for mention in mentions]
@@ -324,7 +345,11 @@ def place(mentions: list[Mention], scope: Scope, openings: list[int]) -> None:
         if mention.aside is None:
             mention.opens_section, last_place = here != last_place, here
         # Where the cycle is used more for days than for years, a bare 丙午 is a day.
-        if days[section] > years[section] and mention.senses and mention.senses[0].phrase.bare_cycle:
+        if (
+            days[section] > years[section]
+            and mention.senses
+            and mention.senses[0].phrase.bare_cycle
+        ):
             mention.senses = [Sense(Phrase(day_cycle=mention.senses[0].phrase.year_cycle))]
         elif is_annals and mention.senses:
             mention.senses += _tails(mention, scope)

@@ -32,10 +32,11 @@ from .readings import (
 from .setting import UNSUPPORTED, Setting
 
 _ENTER = 1.0  # the first date of a section, on top of what its setting makes it cost
-_KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 1.8, FOREIGN: 3.2}
+_KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 2.3, FOREIGN: 3.2}
 _VOUCHED_FOR = 2.5
 _OTHER_STATE = 0.7
 _LIFETIME = 70
+_GOING_BACK = 2.2
 _ASIDE = {Cue.NONE: 3.2, Cue.LOOK_BACK: 0.5, Cue.CITED: 0.5}
 _STAY_ASIDE = {Cue.NONE: 1.5, Cue.LOOK_BACK: 0.3, Cue.CITED: 3.0}
 _NEW_PARAGRAPH = 2.5  # which ends a look back
@@ -316,7 +317,9 @@ class Narrative:
         if precision in (DAY, MONTH):
             yield Moment(reign, year, Known.MONTH, month, first * (first == final), mention.words)
         else:
-            yield Moment(reign, year, Known.YEAR if is_one_year else Known.REIGN, words=mention.words)
+            yield Moment(
+                reign, year, Known.YEAR if is_one_year else Known.REIGN, words=mention.words
+            )
 
 
 def _grounds(mention: Mention, reign: Reign, is_vouched_for: bool) -> str:
@@ -333,19 +336,23 @@ def _distance(last: Moment, moment: Moment) -> int:
 
 def _move(last: Moment, moment: Moment) -> float:
     years = _distance(last, moment)
-    cost = years_on(years) if years >= 0 else 2.2 + years_on(-years)
-    if abs(years) > _LIFETIME:
-        cost += 1.5 + math.log(abs(years) / _LIFETIME)
+    cost = years_on(min(abs(years), _LIFETIME)) + _GOING_BACK * (years < 0) + _beyond_a_life(years)
     return cost + _change_of_state(last, moment)
+
+
+def _beyond_a_life(years: int) -> float:
+    """Dates that lie so far apart have little to do with each other, however far it is."""
+    return 1.2 + 0.2 * math.log(abs(years) / _LIFETIME) if abs(years) > _LIFETIME else 0.0
 
 
 def _aside(last: Moment, moment: Moment, mention: Mention) -> float:
     years = _distance(last, moment)
-    cost = _ASIDE[mention.cue] + 0.6 * math.log1p(abs(years) / 20)
+    cost = _ASIDE[mention.cue] + 0.4 * math.log1p(min(abs(years), _LIFETIME) / 20)
+    cost += 0.5 * _beyond_a_life(years)
     if mention.in_annals:
         cost += _NEW_PARAGRAPH if mention.opens_paragraph and mention.cue is Cue.NONE else -1.0
-    elif years > 0:
-        cost += 2.0
+    elif years > 0 and mention.cue is Cue.NONE:
+        return max(cost, _move(last, moment)) + 1.0  # a text seldom looks ahead unbidden
     return cost + _change_of_state(last, moment)
 
 
@@ -370,11 +377,13 @@ def _stay(mention: Mention, cue: Cue) -> float:
 
 
 def _after(last: Moment, moment: Moment, mention: Mention) -> Moment:
-    """A vague date that covers the moment before it takes nothing away from that."""
-    if moment.known == Known.REIGN and moment.year < last.year <= moment.reign.last_year:
-        return moment._replace(year=last.year)
-    if mention.accession is not None and 0 <= moment.year - last.year <= 1 and last.known == Known.MONTH:
+    """A vague date that covers the moment before it takes little away from that."""
+    if mention.is_proclaimed and 0 <= moment.year - last.year <= 1 and last.known == Known.MONTH:
         return last._replace(reign=moment.reign)
+    if moment.known == Known.REIGN and moment.year <= last.year <= moment.reign.last_year:
+        return last if mention.in_annals else moment._replace(year=last.year)
+    if mention.is_proclaimed and moment.known == Known.REIGN:
+        return moment._replace(known=Known.ABOUT)
     return moment
 
 

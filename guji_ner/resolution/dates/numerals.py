@@ -39,7 +39,9 @@ def number(words: str) -> int:
 
 def place_in_cycle(pair: str) -> int | None:
     """From 0 for 甲子. Half of all pairs, such as 甲丑, do not occur."""
-    return _PLACES.get(pair[:1].translate(_MISWRITTEN_STEMS) + pair[1:].translate(_MISWRITTEN_BRANCHES))
+    return _PLACES.get(
+        pair[:1].translate(_MISWRITTEN_STEMS) + pair[1:].translate(_MISWRITTEN_BRANCHES)
+    )
 
 
 def month_of_branch(branch: str) -> int:

@@ -47,15 +47,16 @@ def owner_in(words: str, table: ReignTable) -> Owner:
     """The longest name of a state, a ruler or both that `words` end with."""
     for start in range(max(len(words) - _LONGEST_NAME, 0), len(words)):
         name = words[start:]
-        states = table.states_called(bare_state(name))
+        states = _states(name, table)
         if states:
             return Owner(states, (), name, "", start == 0)
-        for cut in range(min(len(name), 5)):
-            states, title = table.states_called(bare_state(name[:cut])), name[cut:]
+        for cut in reversed(range(1, min(len(name), 5))):  # 新羅 before 新
+            states, title = _states(name[:cut], table), name[cut:]
             rulers = rulers_called(title)
             if states and (rulers or (_TITLE.search(title) and 1 < len(title) <= 4)):
                 own = tuple(ruler for ruler in rulers if ruler.state in states)
-                return Owner(states, own, name, title, start == 0)
+                if own or not rulers_called(name):  # 明元帝 is no 元帝 of the Ming
+                    return Owner(states, own, name, title, start == 0)
         if rulers_called(name):
             return Owner((), rulers_called(name), name, name, start == 0)
     return Owner()
@@ -92,8 +93,12 @@ def rulers_years(owner: Owner) -> list[Meant]:
             is_temple_name and not is_usual
         )
 
-    is_named_in_full = bool(owner.states) or len(owner.rulers) == 1 and len(owner.name) > 2
+    is_named_in_full = bool(owner.states) or (len(owner.rulers) == 1 and len(owner.name) > 2)
     return [Meant(years_of(ruler), cost(ruler), is_named_in_full) for ruler in owner.rulers]
+
+
+def _states(name: str, table: ReignTable) -> tuple[State, ...]:
+    return table.states_called(name) or table.states_called(bare_state(name))
 
 
 def _owns(owner: Owner, reign: Reign) -> bool:

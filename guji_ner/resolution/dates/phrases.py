@@ -51,7 +51,8 @@ _DATE = pattern(
     (?: {CYCLE} 朔 (?= 越? (?: 初?{NUMBER}日|{CYCLE} ) ) )?
     越?
     (?: 初? (?P<day> 念{DIGIT}|{NUMBER}|[1-3]?[0-9] ) 日
-      | (?: 初 (?P<early_day> {DIGIT}|[十拾] ) | (?<=月) (?P<late_day> (?=[十廿卅]|二十|三十){NUMBER}|念{DIGIT} ) $ )
+      | 初 (?P<early_day> {DIGIT}|[十拾] )
+      | (?<=月) (?P<late_day> (?=[十廿卅]|二十|三十){NUMBER} | 念{DIGIT} ) $
       | (?P<day_cycle> {CYCLE} )
       | (?P<named_day> 既望|[朔旦望晦] )
       | (?P<festival> 元[旦日宵夕]|正旦|端[午陽]|七夕|中秋|重[陽九]|除[夕日夜] )

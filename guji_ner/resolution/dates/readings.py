@@ -198,7 +198,9 @@ def _cyclical_years(phrase: Phrase, reign: Reign) -> list[int]:
     return [year - 60] if is_accession else list(range(year, reign.last_year + 2, 60))
 
 
-def _numbered_year(phrase: Phrase, last: Moment, words: str, table: ReignTable) -> Iterator[Reading]:
+def _numbered_year(
+    phrase: Phrase, last: Moment, words: str, table: ReignTable
+) -> Iterator[Reading]:
     reign = last.reign
     year = reign.first_year + phrase.year - 1
     step = year - last.year
@@ -242,7 +244,9 @@ def _counted_year(phrase: Phrase, last: Moment, words: str, table: ReignTable) -
         yield each.by(slip, grounds)
 
 
-def _cyclical_year(phrase: Phrase, last: Moment, words: str, table: ReignTable) -> Iterator[Reading]:
+def _cyclical_year(
+    phrase: Phrase, last: Moment, words: str, table: ReignTable
+) -> Iterator[Reading]:
     assert phrase.year_cycle is not None
     ahead = (phrase.year_cycle - year_in_cycle(last.year)) % 60
     # Unlike a numbered year, this one may be anywhere, so each year of the way costs something.
@@ -298,7 +302,9 @@ def _day_alone(phrase: Phrase, last: Moment) -> Iterator[Reading]:
     day = _day(phrase, month)
     if day:
         moment = Moment(last.reign, last.year, Known.MONTH, month, day, last.words)
-        yield Reading(moment, DAY, (day, day), _EARLIER_DAY * (day < last.day), "year carried from {}")
+        yield Reading(
+            moment, DAY, (day, day), _EARLIER_DAY * (day < last.day), "year carried from {}"
+        )
     elif phrase.day_cycle is not None:
         doubts = ("the month has no such day",)
         yield Reading(last, MONTH, _days([month]), SLIP, "year carried from {}", doubts)

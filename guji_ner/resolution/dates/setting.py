@@ -10,11 +10,11 @@ from ...documents.days import Years, gap, years_between
 from ...documents.kinds import DATE, PERSON
 from ..calendar.reigns import Reign
 from ..calendar.rulers import rulers_called
-from ..calendar.states import FOREIGN, State, states_called
+from ..calendar.states import FOREIGN, MAIN, State, states_called
 from ..scope import Scope, pattern
 
 UNSUPPORTED = 5.0
-"""The cost of a time that nothing points to. One that several names point to costs about nothing."""
+"""The cost of a time that nothing points to. Several names bring it down to about nothing."""
 
 _BLOCK = 1000  # characters. A clue counts in its own block, and for half in those beside it.
 _DATE_WEIGHT, _RULER_WEIGHT, _STATE_WEIGHT, _BOOK_WEIGHT = 1.0, 0.6, 0.5, 1.5
@@ -26,7 +26,8 @@ _WRITTEN_WITHIN = 250  # years after a dynasty's end, by which its history was w
 _TITLE_LINES = 400  # characters at the head of a scope, in which a book may give its title
 _AROUND_STATE = pattern("^[大皇偽僞有聖巨](?=.)|(?<=.)[朝代世氏室國初末季時之]$")
 _BOOK = pattern(
-    "(?m)^(?:欽定)?[舊新]?(?P<state>.{1,3}?)(?:書|史|史稿|志|紀|實錄|王朝實錄|會要|書紀)(?:卷|$|[　 ])"
+    """(?m) ^ (?:欽定)? [舊新]? (?P<state> .{1,3}? )
+    (?: [書史志紀] | 史稿 | (?:王朝)?實錄 | 會要 | 書紀 ) (?: [卷　 ] | $ )"""
 )
 _STATES_OF_BOOK = {"三国": "魏 蜀 吴", "南": "宋 齐 梁 陈", "北": "魏 齐 周 隋"}
 # Where a state's name is also a later one's, its history is that of the earlier.
@@ -144,7 +145,8 @@ def _nearness(clue: Clue, state: State | None, period: Years) -> float:
     def share(other: State | None) -> float:
         if other is state or other is None or state is None:
             return 1.0
-        return 0.1 if FOREIGN in (other.kind, state.kind) else 0.3
+        kinds = {other.kind, state.kind}
+        return 0.1 if FOREIGN in kinds else 0.6 if kinds == {MAIN} else 0.3
 
     nearest = max(
         share(other) * math.exp(-gap(period, [years]) / _FADING_YEARS)

@@ -85,14 +85,20 @@ def days_tagged_as_people(scope: Scope) -> Iterator[Occurrence]:
     """Tang books write the day 丙子 as 景子, which a model may take for a name."""
     for person in scope.of_kind(PERSON):
         is_day = len(person.name) == 2 and place_in_cycle(person.name) is not None
-        if is_day and person.name[0] == "景" and not person.given.keys() & {"decided", "identity", "id"}:
+        if (
+            is_day
+            and person.name[0] == "景"
+            and not person.given.keys() & {"decided", "identity", "id"}
+        ):
             yield person
 
 
 def _accession(scope: Scope, start: int, end: int, name: str, years: dict[Reign, int]) -> Mention:
     senses = [Sense(Phrase(), [Meant(reign, 0) for reign in years], name)]
     words = scope.written[start:end]
-    return Mention(start, end, words, [], senses, is_doubtful=True, accession=years)
+    return Mention(
+        start, end, words, [], senses, is_doubtful=True, accession=years, is_proclaimed=True
+    )
 
 
 def _reign_in(names: list[str], table: ReignTable) -> str:
@@ -101,9 +107,5 @@ def _reign_in(names: list[str], table: ReignTable) -> str:
 
 def _from_accession(ruler: Ruler, year: int, table: ReignTable) -> Reign:
     """The reign by which a text counts after he has come to the throne."""
-    own = (
-        reign
-        for reign in table.of_state(ruler.state)
-        if year <= reign.first_year <= year + 1
-    )
+    own = (reign for reign in table.of_state(ruler.state) if year <= reign.first_year <= year + 1)
     return next(own, years_of(ruler))

@@ -46,9 +46,11 @@ class _Appraisal(NamedTuple):
 _Event = Opening | _Appraisal | LaterName | Occurrence
 
 
-def resolve_people(scope: Scope, timeline: Timeline | None = None) -> list[Person]:
+def resolve_people(
+    scope: Scope, timeline: Timeline | None = None, lives: list[Opening] | None = None
+) -> list[Person]:
     """Give each mention `identity` and `basis`, or else `candidates`. Dates go first."""
-    book = _Book(scope, timeline or Timeline())
+    book = _Book(scope, timeline or Timeline(), openings(scope) if lives is None else lives)
     mentions = scope.of_kind(PERSON)
     events: dict[Section, list[_Event]] = defaultdict(list)
     found: list[_Event] = [*book.openings, *book.appraisals, *mentions]
@@ -69,12 +71,12 @@ def resolve_people(scope: Scope, timeline: Timeline | None = None) -> list[Perso
 class _Book:
     """What holds from one section to the next."""
 
-    def __init__(self, scope: Scope, timeline: Timeline) -> None:
+    def __init__(self, scope: Scope, timeline: Timeline, lives: list[Opening]) -> None:
         self.scope, self.cast = scope, Cast(scope)
         self.rulers = RulerChooser(scope, timeline)
         self.names, self.kinships = StatedNames(scope), Kinships(scope)
         self.lifetimes = Lifetimes(scope)
-        self.openings = openings(scope)
+        self.openings = lives
         self.appraisals = list(map(_Appraisal, appraisals(scope)))
         self.subjects: dict[int, Person] = {}
         """By where their lives begin."""

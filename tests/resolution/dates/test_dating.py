@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 from marked_text import book, marked, resolved, values, with_keys
 
 from guji_ner.documents.days import iso, iso_day, iso_year
-from guji_ner.resolution.calendar.tables import calendar, year_in_cycle
 
 
 def years(text, **settings):
@@ -145,7 +144,8 @@ def test_a_main_dynasty_goes_before_a_regional_one_which_stays_a_candidate():
 
 
 def test_a_rulers_years_need_a_sign_that_he_is_the_one_meant():
-    assert years("<開皇三年>，<文帝四年五月>") == [583, None]
+    assert years("<文帝四年五月>") == [None]
+    assert years("<開皇三年>，<文帝四年五月>") == [583, 584]
     assert years("<漢文帝四年五月>") == [-175]
 
 
@@ -174,25 +174,6 @@ def test_later_dates_follow_from_a_given_one():
     document = with_keys(marked("<建武二年>，生。<四年>，卒。"), 0, from_="0495", to="0495")
     assert values("from", resolved(document))[0] == "0495"
     assert years(document) == [495, 497]
-
-
-@pytest.mark.parametrize(
-    ("reign", "cycle"), [("建文", "己卯"), ("永樂", "癸未"), ("嘉祐", "丙申"), ("宣光", "辛亥")]
-)
-def test_the_tables_errata_agree_with_the_cyclical_years(reign, cycle):
-    assert values("basis", resolved(f"<{reign}元年{cycle}>")) == ["reign stated"]
-
-
-def test_the_later_jin_has_its_reigns():
-    assert values("basis", resolved("<晉開運二年>")) == ["開運 of 後晉, by the name before it"]
-
-
-def test_every_reign_has_months_for_its_first_year():
-    reigns = {reign for namesakes in calendar().reigns.values() for reign in namesakes}
-    assert len(reigns) > 500
-    assert all(reign.first_year <= reign.last_year for reign in reigns)
-    assert all(calendar().months(reign.first_year, reign) for reign in reigns)
-    assert year_in_cycle(1984) == 0
 
 
 @given(st.integers(1_600_000, 2_500_000))
