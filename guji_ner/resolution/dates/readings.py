@@ -18,8 +18,8 @@ DAY, MONTH, SEASON, YEAR, REIGN, ABOUT = "day", "month", "season", "year", "reig
 
 PAST_THE_END = "counted on past the end of the reign"
 
-SLIP = 3.5
-"""A cyclical day or year that the calendar does not bear out. One day in thirty is miscopied."""
+_SLIP = 3.5  # a cyclical day that its month lacks, as about one in thirty does
+_WRONG_CYCLICAL_YEAR = 4.5
 _NO_SUCH_MONTH = 4.0
 _OVERRUN = 4.0
 _NOT_YET_PROCLAIMED = 0.8
@@ -82,7 +82,7 @@ def in_reign(phrase: Phrase, reign: Reign, words: str, table: ReignTable) -> lis
     if phrase.year:
         year = reign.first_year + phrase.year - 1
         if phrase.year_cycle not in (None, year_in_cycle(year)):
-            cost += SLIP
+            cost += _WRONG_CYCLICAL_YEAR
             doubts.append("the cyclical year disagrees")
         if year > reign.last_year:
             cost += _OVERRUN + math.log(year - reign.last_year)
@@ -211,7 +211,7 @@ def _numbered_year(
         else:
             cost = years_on(step) if step or last.known < Known.YEAR else _SAME_YEAR_AGAIN
         cost += _UNNAMED_REIGN * (year > reign.last_year or (phrase.year == 1 and step < 0))
-        cost += SLIP * (phrase.year_cycle not in (None, year_in_cycle(year)))
+        cost += _WRONG_CYCLICAL_YEAR * (phrase.year_cycle not in (None, year_in_cycle(year)))
         for each in in_year(phrase, reign, year, words):
             is_earlier = step < 0 or (not step and _months_ahead(last, each.moment) < 0)
             again = _EARLIER_MONTH * (is_earlier and not step)
@@ -222,7 +222,7 @@ def _numbered_year(
         year = later.first_year + phrase.year - 1
         if last.year <= year <= later.last_year:
             cost = _UNNAMED_REIGN + 0.5 * years_left + 2 * years_on(phrase.year)
-            cost += SLIP * (phrase.year_cycle not in (None, year_in_cycle(year)))
+            cost += _WRONG_CYCLICAL_YEAR * (phrase.year_cycle not in (None, year_in_cycle(year)))
             for each in in_year(phrase, later, year, words):
                 yield each.by(cost, f"{later} is not named, but is the next after {{}}")
 
@@ -234,7 +234,7 @@ def _counted_year(phrase: Phrase, last: Moment, words: str, table: ReignTable) -
     year = last.year + steps
     reign = reign_at(year, last.reign, table)
     grounds = "counted from {}" if steps else "year carried from {}"
-    slip = SLIP * (phrase.year_cycle not in (None, year_in_cycle(year)))
+    slip = _WRONG_CYCLICAL_YEAR * (phrase.year_cycle not in (None, year_in_cycle(year)))
     for each in in_year(phrase, reign, year, last.words):
         if last.known == Known.ABOUT and (slip or phrase.year_cycle is None):
             moment = Moment(reign, year, Known.ABOUT, words=last.words)
@@ -307,10 +307,10 @@ def _day_alone(phrase: Phrase, last: Moment) -> Iterator[Reading]:
         )
     elif phrase.day_cycle is not None:
         doubts = ("the month has no such day",)
-        yield Reading(last, MONTH, _days([month]), SLIP, "year carried from {}", doubts)
+        yield Reading(last, MONTH, _days([month]), _SLIP, "year carried from {}", doubts)
         later = month_of(month.last_day + 1, calendar)
         if later and _day(phrase, later):
-            cost = _UNNAMED_MONTH + SLIP * (later.year != month.year)
+            cost = _UNNAMED_MONTH + _SLIP * (later.year != month.year)
             yield _in_month(phrase, last, later).by(cost, "the next month, which is not named")
 
 
@@ -321,7 +321,7 @@ def _in_month(phrase: Phrase, moment: Moment, month: Month) -> Reading:
         return Reading(moment, DAY, (day, day))
     days = month.first_day, month.last_day
     if phrase.gives_day:
-        return Reading(moment, MONTH, days, SLIP, doubts=("the month has no such day",))
+        return Reading(moment, MONTH, days, _SLIP, doubts=("the month has no such day",))
     return Reading(moment, MONTH, days)
 
 
