@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
-
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # commands that need no numpy start sooner without it
+    import numpy as np
+    from numpy.typing import NDArray
     from transformers import PreTrainedTokenizerBase
 
 # Written out, not as \s, so that Python and the saved tokenizer's regex engine agree.
@@ -49,9 +48,9 @@ def each_of_wording(text: str) -> Iterator[tuple[int, int]]:
     return map(re.Match.span, _OF_WORDING.finditer(text))
 
 
-def wording_positions(text: str) -> NDArray[np.int64]:
+def wording_positions(text: str) -> "NDArray[np.int64]":
     """The same as an array (characters, 2)."""
-    return np.fromiter(chain.from_iterable(each_of_wording(text)), dtype=np.int64).reshape(-1, 2)
+    return _as_array(each_of_wording(text))
 
 
 def clean_name(text: str) -> str:
@@ -79,12 +78,18 @@ def each_position(text: str) -> Iterator[tuple[int, int]]:
     return map(re.Match.span, _POSITION.finditer(text))
 
 
-def positions(text: str) -> NDArray[np.int64]:
+def positions(text: str) -> "NDArray[np.int64]":
     """The same as an array (positions, 2)."""
-    return np.fromiter(chain.from_iterable(each_position(text)), dtype=np.int64).reshape(-1, 2)
+    return _as_array(each_position(text))
 
 
-def position_starts(text: str) -> NDArray[np.int64]:
+def _as_array(extents: Iterator[tuple[int, int]]) -> "NDArray[np.int64]":
+    import numpy as np
+
+    return np.fromiter(chain.from_iterable(extents), dtype=np.int64).reshape(-1, 2)
+
+
+def position_starts(text: str) -> "NDArray[np.int64]":
     return positions(text)[:, 0].copy()  # contiguous, or every search in it would copy it
 
 

@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from operator import attrgetter
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from ..characters import each_position, visible
 from ..errors import GujiNerError
@@ -17,6 +14,10 @@ from ..tags import OUTSIDE, read_runs, write_tags
 from .edition import Break, Edition
 from .keys import DECIDED, SETTABLE_KEYS
 from .marks import CHECKED, BrokenRun, Decision, Fact, Move, Pause, Span, Verdict
+
+if TYPE_CHECKING:  # commands that need no numpy start sooner without it
+    import numpy as np
+    from numpy.typing import NDArray
 
 logger = logging.getLogger(__name__)
 
@@ -139,7 +140,7 @@ def moved(marks: Marks, move: Move) -> Marks:
 
 
 def read_tags(
-    tags: Sequence[str], offsets: Sequence[Sequence[int]] | NDArray[np.int64]
+    tags: Sequence[str], offsets: "Sequence[Sequence[int]] | NDArray[np.int64]"
 ) -> tuple[tuple[Span, ...], tuple[BrokenRun, ...]]:
     """What BMES tags say, given the start and end in the text of each."""
     spans, broken = [], []
@@ -153,7 +154,7 @@ def read_tags(
     return tuple(spans), tuple(broken)
 
 
-def tag_sequence(document: Document, starts: NDArray[np.int64]) -> list[str]:
+def tag_sequence(document: Document, starts: "NDArray[np.int64]") -> list[str]:
     """The BMES tag of each of the positions that start at `starts`, broken runs included."""
     tags = write_tags(len(starts), ((*covered(starts, s), s.label) for s in document.spans))
     for run in document.broken:
@@ -162,9 +163,9 @@ def tag_sequence(document: Document, starts: NDArray[np.int64]) -> list[str]:
     return tags
 
 
-def covered(starts: NDArray[np.int64], part: Span | BrokenRun) -> tuple[int, int]:
+def covered(starts: "NDArray[np.int64]", part: Span | BrokenRun) -> tuple[int, int]:
     """The first and past-the-last of the positions, starting at `starts`, that lie in `part`."""
-    first, last = np.searchsorted(starts, (part.start, part.end))
+    first, last = starts.searchsorted((part.start, part.end))
     return int(first), int(last)
 
 

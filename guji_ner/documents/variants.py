@@ -17,6 +17,16 @@ _TO_COMMON = ("tw2t", "hk2t", "t2s")
 _OLD = "old forms"
 _SCRIPT_SHARE = 0.2  # of the characters that tell, for a corpus to count as using a script
 
+# These are simplified, but are not what their traditional forms simplify to. OpenCC's s2t has them,
+# but loading that would slow the start of every command.
+_PAIRS = (
+    "㓰劃 㳽瀰 䌸縳 䌽綵 䙓襬 䜩讌 䦆钁 䩄靦 侭儘 厐龎 媭嬃 昵暱 渖瀋 稆穭 縆緪 缐線 讬託 谘諮 "
+    "贠貟 迳逕 钜鉅 锺鍾 镟鏇 颕頴 颚顎 馀餘 鲶鯰 麹麴 麺麪 鼌鼂 𠡠勑 𢭏擣 𦈏緍 𧹒買 𧹔賬 𨱆龯 "
+    "𩙪颷 𩨂驄 𪠽噹 𪨧崙 𪨷巗 𪪏廬 𪿫礮 𫄙糺 𫇴蒭 𫍝諫 𫍿譾 𫎬贑 𫎳䟆 𫏐蹔 𫓪鈆 𫔀鍊 𫔭開 𫔮閒 "
+    "𫖇鞾 𫖕韝 𫖸願 𫗫餬 𫗭餵 𫗯餱 𫘞駞 𫚥鰕 𫛲鵰 𫜩齧 𫜪齩 𫟃絍 𫫇噁 𬞟蘋 𬬻鑪 "
+)
+_OTHERWISE_SIMPLIFIED = {pair[0]: pair[1] for pair in _PAIRS.split()}
+
 # Each group shares a simplified form, but a traditional text does not put one for another in names.
 _KEPT_APART = frozenset(
     "乾干幹 于於 云雲 余餘 后後 沈瀋 范範 姜薑 發髮 穀谷 郁鬱 丰豐 征徵 復複 里裡 斗鬥 咸鹹 松鬆 "
@@ -53,8 +63,8 @@ class _CommonForms(dict[int, str]):
         form = chr(code)
         if any(first <= code <= last for first, last in _BLOCKS):
             form = unicodedata.normalize("NFKC", form)
-            # 钜 and 馀 are simplified, but are not what their traditional forms simplify to.
-            form = _converter("s2t").convert(old_forms().get(form, form))
+            form = old_forms().get(form, form)
+            form = _OTHERWISE_SIMPLIFIED.get(form, form)
             # Twice, since one form can lead to another: 麼, 么, 幺.
             for conversion in 2 * _TO_COMMON:
                 form = _converter(conversion).convert(old_forms().get(form, form))

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from ..characters import VARIATION_SELECTORS, visible
 from ..documents.document import Document, read_tags, tag_sequence
 from ..documents.source import Source
@@ -188,6 +186,8 @@ def _from_bio(tags: list[str]) -> list[str]:
 
 def write(documents: Iterable[Document]) -> Iterator[str]:
     """Tags in BMES, with any broken runs as they were read."""
+    import numpy as np  # only here, since it is slow to load
+
     for index, document in enumerate(documents):
         if index:
             yield "\n"

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 from pathlib import PurePath
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..characters import visible
 from ..documents.document import Document
+
+if TYPE_CHECKING:  # commands that need no numpy start sooner without it
+    import numpy as np
+    from numpy.typing import NDArray
 
 _GRAM = 4  # Texts are compared by their runs of this many characters.
 _SAMPLES = 24
@@ -44,6 +45,8 @@ class Witness:
     @cached_property
     def samples(self) -> list[int]:
         """Its smallest hashes, of which an emended copy has most too. They find it in an index."""
+        import numpy as np
+
         own = self._grams
         few = np.partition(own, 20 * _SAMPLES)[: 20 * _SAMPLES] if len(own) > 20 * _SAMPLES else own
         return sorted(set(few.tolist()))[:_SAMPLES]
@@ -79,8 +82,10 @@ class Witness:
         return 3 * agreeing < 2 * min(len(self.pages), len(other.pages))
 
     @cached_property
-    def _grams(self) -> NDArray[np.int64]:
+    def _grams(self) -> "NDArray[np.int64]":
         """A hash of each run. Libraries store some of these, so the formula must never change."""
+        import numpy as np
+
         padded = "\0" * (_GRAM - 1) + self.text + "\0" * (_GRAM - 1)
         codes = np.frombuffer(padded.encode("utf-32-le", "surrogatepass"), dtype="<u4")
         hashes = np.zeros(len(codes) - _GRAM + 1, dtype=np.uint64)
@@ -92,6 +97,8 @@ class Witness:
 
     def _absent_from(self, other: "Witness") -> Difference:
         """A changed character spoils the run that it begins, and those that reach into it."""
+        import numpy as np
+
         absent = ~np.isin(self._grams, other._grams)
         places = int(absent[0] + np.count_nonzero(absent[1:] & ~absent[:-1]))
         return Difference(int(absent.sum()) - places * (_GRAM - 1), places)

@@ -10,8 +10,6 @@ from html import escape
 from operator import attrgetter
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader
-
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
 from ..documents.marks import Span
@@ -34,6 +32,8 @@ def render(
 
     `attachment` is markup for the very end, where it does not delay the script.
     """
+    from jinja2 import Environment, FileSystemLoader  # only here, since it is slow to load
+
     environment = Environment(
         loader=FileSystemLoader(_HERE / "markup"), autoescape=True, keep_trailing_newline=True
     )

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from guji_ner.documents.variants import folded, old_forms, plan_folding
+from guji_ner.documents.variants import _table, folded, old_forms, plan_folding
 
 
 @pytest.mark.parametrize(
@@ -45,3 +45,8 @@ def test_a_model_reads_old_forms_as_the_forms_of_its_corpus(usual, also_known):
 
 def test_an_old_form_that_the_corpus_and_the_vocabulary_have_is_kept():
     assert "髙" not in plan_folding(set("高髙"), Counter("高髙")).folds
+
+
+def test_every_simplified_character_folds_as_its_traditional_form_does():
+    pairs = ((each, form) for each, form in _table("s2t").items() if each not in old_forms())
+    assert [each for each, form in pairs if folded(each) != folded(form)] == []
