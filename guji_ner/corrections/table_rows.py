@@ -113,18 +113,16 @@ def read_edited_rows(path: Path, sheets: Mapping[str, list[Row]]) -> list[Edited
         top = next(
             (n for n, row in enumerate(table[:ROWS_ABOVE_HEADINGS]) if are_headings(row)), None
         )
-        if top is None:
-            _refuse_edits_of_index(table, f"{path}, {sheet}:")
-        else:
+        if top is not None:
             has_headings = True
             rows += _rows(table, top, where, sheet)
+        elif len(sheets) > 1:
+            _refuse_edits_of_index(table, f"{path}, {sheet}:")
     if not has_headings:
         raise GujiNerError(f"{path}: a table of mentions needs the columns {', '.join(_NEEDED)}")
     if not rows:
         raise GujiNerError(f"{path}: no row of the table has a name")
-    if not any(
-        row.written for row in rows
-    ):  # release 0.1 repeated the dates, and read only the first
+    if not any(row.written for row in rows):  # release 0.1 read only its first sheet
         rows = [row for row in rows if row.sheet == rows[0].sheet]
 
     files = {row.file for row in rows if row.file}

@@ -26,6 +26,9 @@ DATASET = "dataset"  # the `source` of the rows of a `datasets.Dataset`
 MARK_FIELDS = ("spans", "broken", "verdicts", "decisions", "overruled", "pauses", "facts")
 """The fields of a `Document` that hold marks, each in the order of the text."""
 
+FOUND = "found"
+"""A document with this key is stored with a list of its spans, by which a later edit shows."""
+
 _IN_ORDER = attrgetter("start", "end", "label")  # far quicker than comparing the spans
 
 Marks = dict[str, Any]

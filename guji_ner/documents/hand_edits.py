@@ -12,7 +12,7 @@ from .decisions import ENTITY, SEEN, decide, decided_entities, has_decisions
 from .derivation import outdated
 from .document import Document, origin
 from .fact_decisions import is_on_fact
-from .keys import AS_FOUND, DECIDED, SEAL, SETTABLE_KEYS, edited_keys
+from .keys import SEAL, SETTABLE_KEYS, edited_keys
 from .marks import CHECKED, Decision, Mark, Overlaps, Span
 from .passages import count_passages, with_all_passages
 from .running_text import RunningText
@@ -31,25 +31,9 @@ def with_hand_edits(
     result: list[Document] = []
     for file, group in groupby(documents, key=origin):
         of_file = list(group)
-        if any(AS_FOUND in span.extra for document in of_file for span in document.spans):
-            of_file = list(map(_with_added_spans_decided, of_file))
         before = (begins or {}).get(file, 0)
         result += _adopted(of_file, before) if any(map(_may_have_any, of_file)) else of_file
     return result
-
-
-def _with_added_spans_decided(document: Document) -> Document:
-    """Among a model's spans, one without a score is a person's. Only TEI has names of its own."""
-
-    def is_added(span: Span) -> bool:
-        return AS_FOUND not in span.extra and span.score is None and not span.is_decided
-
-    if (document.edition and document.edition.kind == "tei") or not any(
-        map(is_added, document.spans)
-    ):
-        return document
-    spans = (s.with_keys({**s.extra, DECIDED: True}) if is_added(s) else s for s in document.spans)
-    return replace(document, spans=tuple(spans))
 
 
 def _may_have_any(document: Document) -> bool:

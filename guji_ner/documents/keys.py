@@ -14,9 +14,9 @@ Keys = dict[str, object]
 DECIDED = "decided"  # true on a span whose edges and type a person stands for
 SEAL = "derived"
 FLOURISHED = "flourished"  # on a person's first mention: a year in which they were alive
-AS_FOUND = "found"  # the type and length that the model gave a span, as in "NR:2"
+EDITED = "edited"  # true on a prediction whose type or edges were changed in the file
 
-FOUND_KEYS = ("score", "alternatives", AS_FOUND)
+FOUND_KEYS = ("score", "alternatives", EDITED)
 """They describe a model's prediction."""
 PLACE_KEYS = ("word", "name", "fragments", "ref", "layer", "chapter", "heading")
 """They follow from a span's offsets."""

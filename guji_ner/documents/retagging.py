@@ -1,17 +1,15 @@
 """Tagging replaces what a model found. What people and the edition have said stays."""
 
 import logging
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..characters import wording
 from .derivation import derivation_of
 from .document import Document
 from .edition import Passage
 from .hand_edits import with_hand_edits
-from .keys import AS_FOUND, SETTABLE_KEYS, only_derived, with_derived, without_derived
+from .keys import EDITED, SETTABLE_KEYS, only_derived, with_derived, without_derived
 from .marks import Span
 from .passages import passages, span_of, with_passages
 from .settling import Settler
@@ -40,7 +38,7 @@ def retagged(
             covered = {at for span in new for at in range(span.start, span.end)}
             new += (s for s in old.overruled if s not in own and _is_clear_of(s, covered))
         clear = (span for span in new if _is_clear_of(span, taken))
-        kept = [_sealed(_with_derived_of(span, earlier), old.text) for span in clear]
+        kept = [_with_derived_of(span, earlier) for span in clear]
         tally.update(own=len(own), gave_way=len(new) - len(kept))
 
         if not derivation_of(old):  # in a file of release 0.1, a person may have added the key
@@ -84,21 +82,12 @@ def _said_by_people(passage: Document, in_source: Passage | None) -> dict[Span, 
     own = [undecided.get(span, span) for span in marked if not span.is_decided]
     own += (span for span in passage.overruled if in_source and span.score is None)
     scored = (span for span in undecided.values() if span.score is not None)
-    own += (span for span in scored if _is_edited(span, passage.text))
+    own += (span for span in scored if _is_edited(span))
     return dict.fromkeys(own)
 
 
-def _as_found(span: Span, text: str) -> str:
-    return sys.intern(f"{span.label}:{len(wording(text[span.start : span.end]))}")
-
-
-def _sealed(span: Span, text: str) -> Span:
-    return span.with_keys({**span.extra, AS_FOUND: _as_found(span, text)})
-
-
-def _is_edited(span: Span, text: str) -> bool:
-    is_as_found = span.extra.get(AS_FOUND) in (None, _as_found(span, text))
-    return not is_as_found or any(map(span.given, SETTABLE_KEYS))
+def _is_edited(span: Span) -> bool:
+    return span.extra.get(EDITED) is True or any(map(span.given, SETTABLE_KEYS))
 
 
 def _is_clear_of(span: Span, characters: set[int]) -> bool:

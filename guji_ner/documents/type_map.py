@@ -9,7 +9,6 @@ from unicodedata import normalize
 from ..errors import GujiNerError
 from .decisions import ENTITY, SEEN, as_it_now_reads, decided_entities
 from .document import Document, entity_types
-from .keys import AS_FOUND
 from .marking import KEY, marked_types
 from .marks import CHECKED, Decision, Overlaps, Span
 
@@ -83,9 +82,6 @@ class TypeMap:
     def _changed_span(self, span: Span) -> Span:
         """Its alternatives are renamed and dropped too. One that now equals the span is none."""
         label = self._renamed(span.label)
-        found_as, _, length = str(span.extra.get(AS_FOUND, "")).rpartition(":")
-        if found_as in self.rename:
-            span = span.with_keys({**span.extra, AS_FOUND: f"{self._renamed(found_as)}:{length}"})
         others = span.extra.get("alternatives")
         if not isinstance(others, list) or not all(map(_has_label, others)):
             return span if label == span.label else replace(span, label=label)

@@ -12,7 +12,7 @@ from ..documents.stored_decisions import span_record
 from ..errors import GujiNerError
 from . import cbeta, docusky, kanripo, korean_annals, markus, tei, wikitext, wrapped
 from .json_records import Record, looks_like_json, records
-from .jsonl_marks import mark_keys, read_span, take_marks
+from .jsonl_marks import mark_keys, read_span, take_marks, with_edits_noted
 
 logger = logging.getLogger(__name__)
 
@@ -88,7 +88,7 @@ def from_record(
     listed = extra.pop("spans", None if labelled else [])
     if not isinstance(listed, list):
         raise GujiNerError(f'{where}: expected a list under "spans" ([] if there is no entity)')
-    spans = tuple(read_span(item, where) for item in listed)
+    spans = with_edits_noted((read_span(item, where) for item in listed), extra, text)
     edition = None
     kind = extra.get(_EDITION)
     if isinstance(kind, str) and kind in _EDITIONS:

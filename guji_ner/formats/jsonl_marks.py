@@ -1,11 +1,22 @@
 """The marks that a JSON Lines record holds beside its spans: decisions, pauses and facts."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
 from ..documents.derivation import RESOLVED_WITH
-from ..documents.document import Document, Marks
-from ..documents.keys import GROUNDS, PLACE_KEYS, RESOLVED_KEYS, SEAL, Keys, with_derived
+from ..documents.document import FOUND, Document, Marks
+from ..documents.keys import (
+    DECIDED,
+    EDITED,
+    GROUNDS,
+    PLACE_KEYS,
+    RESOLVED_KEYS,
+    SEAL,
+    Keys,
+    with_derived,
+)
 from ..documents.marks import CHECKED, REJECTED, Fact, Pause, Span, extent_of
 from ..documents.stored_decisions import (
     FORMAT_VERSION,
@@ -21,6 +32,7 @@ from ..errors import GujiNerError
 
 _VERDICTS = "verdicts"
 _TEXT = "text"  # among the settings of resolving: a checksum, by which an emendation shows
+_LIST_OF_SPANS = re.compile(r"\d+( \d+-\d+:\S+)*")  # after the length of the text
 _SPAN_KEYS = {"start": int, "end": int, "label": str}
 _FACT_KEYS = ("person", "kind", "value", "start", "end")
 
@@ -38,6 +50,29 @@ def read_span(item: object, where: str) -> Span:
     if keys.get("basis") and keys.get(SEAL) is None:
         keys = _sealed(keys)
     return Span(item["start"], item["end"], item["label"], keys)
+
+
+def with_edits_noted(spans: Iterable[Span], record: Record, text: str) -> tuple[Span, ...]:
+    """Notes which spans the record did not have when it was written.
+
+    One without a score was added by a person. One with a score keeps it, since a script may only
+    have renamed the types, but it outlasts tagging too.
+    """
+    listed = record.get(FOUND)
+    if not isinstance(listed, str) or not _LIST_OF_SPANS.fullmatch(listed):
+        return tuple(spans)
+    record[FOUND] = True
+    length, *written = listed.split(" ")
+    if int(length) != len(text):  # all offsets may have moved
+        return tuple(spans)
+    known = set(written)
+
+    def noted(span: Span) -> Span:
+        if span.is_decided or _in_list(span) in known:
+            return span
+        return span.with_keys({**span.extra, DECIDED if span.score is None else EDITED: True})
+
+    return tuple(map(noted, spans))
 
 
 def take_marks(record: Record, text: str, where: str) -> Marks:
@@ -68,6 +103,9 @@ def take_marks(record: Record, text: str, where: str) -> Marks:
 def mark_keys(document: Document) -> Record:
     """The way back from `take_marks`."""
     keys: Record = {}
+    if document.extra.get(FOUND) is True:
+        undecided = (_in_list(span) for span in document.spans if not span.is_decided)
+        keys[FOUND] = " ".join([str(len(document.text)), *undecided])
     if isinstance(settings := document.extra.get(RESOLVED_WITH), dict):
         keys[RESOLVED_WITH] = settings | {_TEXT: _checksum(document.text)}
     if document.verdicts or document.decisions:
@@ -84,6 +122,10 @@ def mark_keys(document: Document) -> Record:
             for fact in document.facts
         ]
     return keys
+
+
+def _in_list(span: Span) -> str:
+    return f"{span.start}-{span.end}:{span.label}"
 
 
 def _checksum(text: str) -> str:

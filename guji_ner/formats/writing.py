@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..documents.derivation import RESOLVED_WITH
-from ..documents.document import DATASET, Document
-from ..documents.keys import AS_FOUND, DECIDED, GROUNDS, PLACE_KEYS, SEAL, seal_of
+from ..documents.document import DATASET, FOUND, Document
+from ..documents.keys import DECIDED, EDITED, GROUNDS, PLACE_KEYS, SEAL, seal_of
 from ..documents.passages import passages
 from ..documents.source import suffix
 from ..documents.stored_decisions import UNPLACED
@@ -23,8 +23,8 @@ from .json_records import as_json
 logger = logging.getLogger(__name__)
 
 _IDS_AND_DATES = {"id", "identity", "uri", "from", "to"}
-_OUR_TEXT_KEYS = {"file", IS_LINE, RESOLVED_WITH, UNPLACED, AS_WRITTEN}
-_NOT_FURTHER_KEYS = {"score", AS_FOUND, DECIDED, SEAL, *GROUNDS, *PLACE_KEYS, *_IDS_AND_DATES}
+_OUR_TEXT_KEYS = {"file", FOUND, IS_LINE, RESOLVED_WITH, UNPLACED, AS_WRITTEN}
+_NOT_FURTHER_KEYS = {"score", EDITED, DECIDED, SEAL, *GROUNDS, *PLACE_KEYS, *_IDS_AND_DATES}
 _MARKUP = {"tei": Content.TEI_MARKUP, "wikitext": Content.WIKI_MARKUP} | dict.fromkeys(
     ("docusky", "korean-annals", "markus"), Content.TOOL_MARKUP
 )

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from .. import formats
-from ..documents.document import Document
+from ..documents.document import FOUND, Document
 from ..documents.hand_edits import with_hand_edits
 from ..resolution.scope import IS_LINE, are_tagged_lines, holds_records
 from .parts import Cutter, Part, Shard, edited_by_hand, weight, with_cuts
@@ -25,6 +25,7 @@ class Inputs:
     Args:
         names_texts, names_records: The documents of a running text, or of a file of records, are
             told which file they came from.
+        lists_spans: Those that are named also get the key `FOUND`.
         is_slow: The work takes far longer than reading, so a fault is sought before it begins.
         shard: Which of the one input's documents to take.
     """
@@ -34,6 +35,7 @@ class Inputs:
     keep_layout: bool = False
     names_texts: bool = False
     names_records: bool = False
+    lists_spans: bool = False
     is_slow: bool = False
     cutter: Cutter = field(default_factory=Cutter)
     shard: Shard | None = None
@@ -92,6 +94,7 @@ class Inputs:
         if not (self.names_records if holds_records(path.name) else self.names_texts):
             return documents
         keys = {"file": path.as_posix()} | ({IS_LINE: True} if are_tagged_lines(opening) else {})
+        keys |= {FOUND: True} if self.lists_spans else {}
         return (replace(document, extra={**keys, **document.extra}) for document in documents)
 
 

@@ -92,6 +92,7 @@ class Job:
             keep_layout=for_tagging and self.form == "conll",
             names_texts=names_texts,
             names_records=names_texts or (for_tagging and holds_keys and not row.takes_passages),
+            lists_spans=for_tagging and self.form == "jsonl",
             is_slow=for_tagging,
             cutter=replace(cutter, resolves=True) if row.gathers else cutter,
             shard=None if self.has_several else shard,

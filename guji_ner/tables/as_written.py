@@ -13,7 +13,7 @@ from zlib import crc32
 
 from ..characters import clean_name, visible
 from ..documents.decisions import has_decisions
-from ..documents.document import Document
+from ..documents.document import FOUND, Document
 from ..documents.keys import SETTABLE_KEYS, checksum
 from ..documents.marks import Decision, Span
 from ..documents.running_text import RunningText
@@ -88,7 +88,7 @@ def read_row(cell: str, where: str) -> WrittenRow:
 
 def passage_keys(passage: Document) -> dict[str, Any]:
     """The keys that an annotation tool is given with a passage, and hands back in its export."""
-    keys = {key: value for key, value in passage.extra.items() if key != AS_WRITTEN}
+    keys = {key: value for key, value in passage.extra.items() if key not in (AS_WRITTEN, FOUND)}
     if has_decisions(passage) or any(span.score is not None for span in passage.spans):
         text = RunningText([passage])
         spans = [(span.start, span.end, span.label) for span in text.marks("spans")]

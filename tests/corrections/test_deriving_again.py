@@ -137,8 +137,11 @@ def test_an_element_that_is_changed_by_hand_is_a_decision(resolved, tmp_path):
         (r'"spans": \[', '"spans": [{"start": 0, "end": 2, "label": "T"}, ', "貞觀/T!"),
     ],
 )
-def test_a_span_that_is_changed_by_hand_outlasts_tagging(resolved, tmp_path, old, new, kept):
-    edited = through(with_names(resolved, NR="李靖 君集"), tmp_path / "a.jsonl", old, new)
+def test_a_span_that_is_changed_by_hand_outlasts_tagging(cli, tmp_path, old, new, kept):
+    text = write(tmp_path / "tang.txt", re.sub(r"[][<>{}]", "", TEXT))
+    cli("tag", text, "--entity-types", "NR", "--output", tmp_path / "a.jsonl")
+    edited = through(guji_ner.read(tmp_path / "a.jsonl"), tmp_path / "a.jsonl", old, new)
+    edited = through(guji_ner.resolve(edited), tmp_path / "b.jsonl")
     assert shown(with_names(edited, NS="長安")) == f"{kept} 長安/NS"
 
 
