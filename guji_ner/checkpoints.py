@@ -184,7 +184,7 @@ class BMESPreTrainedModel(PreTrainedModel):
         cls, pretrained_model_name_or_path: StrPath, *args: Any, **kwargs: Any
     ) -> "Self":
         """A whole saved tagger. Settings of the config, such as `decoding`, can be overridden."""
-        source = located(str(pretrained_model_name_or_path))
+        source = pretrained_model_name_or_path and located(str(pretrained_model_name_or_path))
         wants_report = kwargs.pop("output_loading_info", False)
         loaded: Any = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
         model, report = loaded
@@ -192,8 +192,9 @@ class BMESPreTrainedModel(PreTrainedModel):
         where = {name: kwargs[name] for name in HUB_ARGUMENTS if name in kwargs}
         if model.config.exported:
             model.encoder.open(cached_file(source, GRAPH, **where))
-        model.origins = (_origin(source, (CARD, RECORD, *LICENSES, *TOKENIZER), where),)
-        model._as_loaded = model._fingerprint()
+        if source:  # or else the caller gave a config and a state_dict
+            model.origins = (_origin(source, (CARD, RECORD, *LICENSES, *TOKENIZER), where),)
+            model._as_loaded = model._fingerprint()
         return loaded if wants_report else model
 
     def save_pretrained(

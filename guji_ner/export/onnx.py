@@ -70,10 +70,13 @@ def export(name: str, output: Path, *, int8: bool, overwrite: bool) -> None:
             _write_int8_graph(ner, staging / GRAPH)
         else:
             _write_graph(ner.model, staging / GRAPH)
-        write_as_loaded(staging, ner.model.origins[0])
         with saving_into(output):
             _without_encoder(ner.model).save_pretrained(staging)
             save_tokenizer(ner.tokenizer, staging)
+        (original,) = ner.model.origins
+        if CARD in original.files:  # it takes the place of the plain card that saving wrote
+            (staging / CARD).unlink()
+        write_as_loaded(staging, original)
         rewrite_card_for_export(staging / CARD, output, int8)
     logger.info("saved the exported model in %s", output)
 

@@ -82,7 +82,7 @@ def files_to_publish(folder: Path) -> list[Path]:
     is_bundled = folder.resolve() == BUNDLED_FOLDER.resolve()
     entry = (Path(__file__).parents[1] if is_bundled else folder) / "modeling.py"
     with as_user_error(f"{folder} is not a whole model"):
-        code = {Path(name).name: Path(name) for name in (entry, *get_relative_import_files(entry))}
+        code = {path.name: path for path in (entry, *map(Path, get_relative_import_files(entry)))}
         exported = json.loads((folder / "config.json").read_bytes()).get("exported")
     wanted = (*_REQUIRED, *_OPTIONAL, *([GRAPH] if exported else []))
     files = list(code.values())

@@ -1,6 +1,7 @@
 """The card and the licence that go with saved weights, the bundled model's above all."""
 
 import json
+import shutil
 
 import pytest
 import torch
@@ -88,3 +89,13 @@ def test_the_cards_example_suits_the_types(trained, tmp_path, types, word):
     (widget,) = card.data["widget"]
     assert word in widget["text"]
     assert widget["text"] in card.text
+
+
+def test_an_export_keeps_the_licence_of_a_model_that_a_script_saved(cli, trained, tmp_path):
+    base = shutil.copytree(trained, tmp_path / "base")
+    write(base / "README.md", f"---\nlicense: {SHARE_ALIKE}\n---\n# Base\n")
+    RobertaForBMESTagging.from_encoder_pretrained(base, ["NR"]).save_pretrained(tmp_path / "own")
+    character_tokenizer(base).save_pretrained(tmp_path / "own")
+    cli("export", tmp_path / "own", "--output", tmp_path / "fast")
+    assert ModelCard.load(tmp_path / "fast" / "README.md").data.license == SHARE_ALIKE
+    assert "# Base" in (tmp_path / "fast" / BASE_TERMS).read_text("utf-8")
