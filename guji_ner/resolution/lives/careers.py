@@ -63,7 +63,10 @@ def read_held_post(story: Story, match: re.Match[str]) -> None:
     if prose.follows("leaves_held_post", posts[0].end) and not is_only_said(story, match.start()):
         name = folded(prose.written(posts[0].start, posts[0].end))
         earlier = (folded(str(value)) for kind, value in holder.known if kind == "office" and value)
-        if not any(each.endswith(name) or name.endswith(each) for each in earlier):
+        is_student = name.endswith("生")
+        if not is_student and not any(
+            each.endswith(name) or name.endswith(each) for each in earlier
+        ):
             add_posts(story, holder, posts[:1], "office", match.span("verb"), is_dated=False)
 
 
@@ -184,7 +187,8 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
         return bool(is_solid and is_post and ends_clause and not is_before_name)
     if group:
         is_passive = is_before_name and prose.words[slice(*verb)] == folded("為")
-        return bool(is_solid or prose.follows("bureau", first.start)) and not is_passive
+        is_bureau = rule("bureau").search(prose.shape, first.start, first.end)
+        return bool(is_solid or is_bureau) and not is_passive
     if prose.letter(verb[0] - 1) == "、":
         return False
     if prose.precedes("all_of_them", verb[0], 1) and prose.letter(verb[0] - 2) == "P":
@@ -215,7 +219,9 @@ def _dates(story: Story, holder: Figure, verb: Verb) -> Keys:
         return {}
     date, dates = story.dates.last_before(at), story.dates.in_a_life(at)
     goes_on = at - holder.dated_to < _SAME_OCCASION and prose.reads("goes_with_the_last", *verb)
-    if (holder.last_dated == date and not goes_on) or prose.reads("lists_a_career", *verb):
+    is_later = prose.reads("accumulates", *verb) and not prose.precedes("date", at, 8)
+    is_later |= holder.last_dated == date and not goes_on
+    if is_later or prose.reads("lists_a_career", *verb):
         dates = story.dates.bounds(at)
     holder.last_dated = date
     if dates.get("from"):

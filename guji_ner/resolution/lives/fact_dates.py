@@ -9,7 +9,7 @@ from ..dates.timeline import Timeline
 from .patterns import rule
 from .prose import Prose
 
-_REACH_IN_A_LIFE = 40  # characters after a date, within which an event is still of that date
+_REACH_IN_A_LIFE = 120  # characters after a date, within which an event is still of that date
 _REACH_IN_ANNALS = 150
 _MOST_PASSED_OVER = 4  # dates that could not be read, in the search for one that could
 
@@ -21,6 +21,7 @@ class FactDates:
         self._prose, self._timeline, self.stretch = prose, timeline, stretch
         found = rule("date").finditer(prose.shape, stretch.start, stretch.stop)
         self._starts = [each.start() for each in found if self._dates_an_event(each)]
+        self._in_order = [at for at in self._starts if prose.entity(at) not in timeline.asides]
 
     def last_before(self, at: int) -> int:
         """Where that date begins, or -1."""
@@ -54,9 +55,9 @@ class FactDates:
 
     def bounds(self, at: int) -> Keys:
         """Those of the dates on either side. If they are out of order, one is a look back."""
-        number = bisect_right(self._starts, at)
-        earlier = self._starts[max(number - _MOST_PASSED_OVER, 0) : number]
-        later = self._starts[number : number + _MOST_PASSED_OVER]
+        number = bisect_right(self._in_order, at)
+        earlier = self._in_order[max(number - _MOST_PASSED_OVER, 0) : number]
+        later = self._in_order[number : number + _MOST_PASSED_OVER]
         first = next(filter(None, map(self.of_date, reversed(earlier))), {}).get("from")
         last = next(filter(None, map(self.of_date, later)), {}).get("to")
         if first and last and (iso_day(first) or 0) > (iso_day(last) or 0):
@@ -65,7 +66,9 @@ class FactDates:
 
     def _within(self, at: int, reach: int, leaves: str) -> Keys:
         start = self.last_before(at)
-        if start >= 0:
+        # A look back dates only its own sentence.
+        is_aside = start >= 0 and self._prose.entity(start) in self._timeline.asides
+        if start >= 0 and (not is_aside or start >= self._prose.sentence(at).start):
             end = self._prose.end_of(start)
             if at - end <= reach and not rule(leaves).search(self._prose.shape, end, max(at, end)):
                 return self.of_date(start) or self.bounds(at)

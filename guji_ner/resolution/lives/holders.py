@@ -22,6 +22,7 @@ def holders_of(story: Story, verb_start: int, verb_end: int) -> list[Holder]:
     is_by_another = rule("by_another").match(prose.words, verb_start, verb_end)
     if is_by_another and meant and not meant.is_family:  # the patron was just given a post himself
         meant = story.subject
+        story.turn_to(meant)
     unnamed = [Holder(meant)] if meant else []
     is_near = "P" in prose.shape[max(verb_start - _NAMES // 2, 0) : verb_start]
     names = prose.precedes("holder_names", verb_start, _NAMES) if is_near else None
@@ -43,7 +44,7 @@ def holders_of(story: Story, verb_start: int, verb_end: int) -> list[Holder]:
     unread = min(_OLD_POSTS, max(extents[0][0] - story.read_to, 0))
     old_posts = prose.precedes("old_posts", extents[0][0], unread)
     lead = old_posts.start() if old_posts else extents[0][0]
-    is_divided = prose.letter(extents[-1][1]) in "，、"
+    is_divided = prose.letter(extents[-1][1]) in "，、者T"
     if is_by_another or prose.precedes("succeeds", lead):
         return unnamed
     if not prose.precedes("takes_object", lead, 1):
