@@ -12,6 +12,7 @@ from .posts import Post, before_the_next_holder, is_title, posts_at
 from .story import Figure, Story
 
 _OPENING_POSTS = 120  # characters
+_AFTER_DEATH = 60  # characters, within which a title is still that of the one who died
 _SAME_OCCASION = 12  # characters after a post, within which 加 or 兼 adds to it
 
 Verb = tuple[int, int]
@@ -94,6 +95,8 @@ def read_honour(story: Story, match: re.Match[str]) -> None:
         story.read_to = posts[-1].end
         if holder and not story.prose.follows("is_a_forebears", posts[-1].end):
             add_posts(story, holder, posts, "honour", match.span("verb"), is_dated=False)
+            if holder.died is None and holder.has("office") and not story.is_epitaph:
+                holder.died = match.start()  # although no words of the death were found
 
 
 def read_title(story: Story, match: re.Match[str]) -> None:
@@ -105,7 +108,10 @@ def read_title(story: Story, match: re.Match[str]) -> None:
         posts = [Post(*title.span())]
     if posts and is_title(prose, posts[0]):
         story.read_to = posts[-1].end
-        if holder and not is_only_said(story, match.start()):
+        died = holder.died if holder and not story.is_epitaph else None
+        is_anothers = died is not None and match.start() - died > _AFTER_DEATH
+        is_anothers &= not match["verb"].startswith("追")
+        if holder and not is_anothers and not is_only_said(story, match.start()):
             is_alive = holder.died is None
             kind = "office" if is_alive else "honour"
             add_posts(story, holder, posts, kind, match.span("verb"), is_dated=is_alive)
@@ -173,6 +179,11 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
     if not posts or prose.follows("is_no_appointment", posts[0].end):
         return False
     first = posts[0]
+    is_styled = not prose.follows("opens_post", first.start) and first.is_tagged
+    if is_styled and not story.is_life and prose.letter(first.end) == "P" and not first.manner:
+        return False  # in 郭衍為前軍右武衛大將軍李景…, the office is the next man's
+    if is_title(prose, first) and story.is_life and not prose.follows("mark", first.end):
+        return False  # 為秦王庫真 is a post in the prince's household
     takes_object = group and prose.precedes("takes_object", verb[1], 1)
     if takes_object and prose.follows("names_another", first.end):
         return False

@@ -39,7 +39,8 @@ def read_death(story: Story, match: re.Match[str]) -> None:
         story.revive(figure)
     date, dates = _date_of_death(story, figure, match)
     is_in_passing = story.is_life and not figure.is_family and not dates.get("from")
-    if figure.died is not None or is_in_passing:
+    is_told = figure.died is not None and (figure.has("died") or not is_sure)
+    if is_told or is_in_passing:
         return
     figure.died = at
     fact = story.add(figure, "died", prose.written(*match.span()), match.span(), **dates)

@@ -249,7 +249,7 @@ def _whose(story: Story, term: Words, name: Words, relation: str) -> Figure | No
         return _head_of_family(story, at, term[1]) if relation == "son" else subject
     if relation in FOREBEARS:
         return subject if subject and at - subject.introduced < _PEDIGREE else None
-    if is_at_forebear and relation != "son":
+    if relation != "son" and (is_at_forebear or (subject and not story.has_ended)):
         return subject
     if meant and meant.parent:  # after a son, the text may go on with his family or his father's
         if prose.follows("younger_son", at) or relation in ("grandson", "nephew"):

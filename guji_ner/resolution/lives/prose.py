@@ -58,7 +58,9 @@ class Prose:
     def _without_mistakes(self, shape: list[str]) -> list[str]:
         """In 曾祖諱輝祖諱諒 the model may take 輝祖 for a name."""
         for found in rule("mistagged").finditer(self.words):
-            if not "".join(shape[found.end() : found.end() + 1]).islower():
+            ends_entity = not "".join(shape[found.end() : found.end() + 1]).islower()
+            is_untagged = found[0].endswith("字") and shape[found.end() - 1] == "字"
+            if ends_entity and not is_untagged:
                 shape[found.start() : found.end()] = found[0]
         return shape
 

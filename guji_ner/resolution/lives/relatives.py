@@ -3,13 +3,14 @@
 from ...documents.variants import folded
 from ..people.personal_names import analysed
 from .careers import add_posts
-from .patterns import relations_of
+from .patterns import relations_of, rule
 from .posts import posts_at
 from .story import LONGEST_DIGRESSION, Figure, Story
 
 FOREBEARS = ("father", "grandfather", "great-grandfather", "ancestor")
 _SHORT_DIGRESSION = 80  # characters
 _APPENDIX = 150
+_OWN_DEATH = 20
 
 Words = tuple[int, int]
 
@@ -108,7 +109,10 @@ def _is_appendix(story: Story, subject: Figure, at: int) -> bool:
     if story.is_epitaph or not subject.has("office"):
         return False
     is_near_end = story.end - at < _APPENDIX
-    is_last = is_near_end and story.next_naming(subject, at, story.end) == story.end
+    # A death some way further on is still the subject's, as a life tells it before the family.
+    dies_later = is_near_end and rule("dies").search(story.prose.shape, at + _OWN_DEATH, story.end)
+    is_last = is_near_end and not dies_later
+    is_last = is_last and story.next_naming(subject, at, story.end) == story.end
     return is_last or bool(story.prose.precedes("opens_paragraph", at))
 
 

@@ -178,6 +178,7 @@ class Story:
             for at in range(death.start, death.end):
                 del self._facts[death.kind, at]
             figure.died = figure.doubtful_death = None
+            figure.known.discard((death.kind, None))
 
     def place_keys(self, start: int, end: int) -> Keys:
         """What a list says of the last place that these words name, which is the narrowest."""

@@ -83,6 +83,9 @@ def test_a_fact_lies_on_the_words_that_say_it():
         ("除(祕書丞)，不就。", []),
         ("卒，贈(太尉)。", []),
         ("卒，年六十。子[景先]，官至(殿中丞)。", []),
+        ("授(主簿)。贈(太尉)。尋授(大都督)。", ["主簿"]),
+        ("授(主簿)。通字[平東]，尋授(大都督)。", ["主簿"]),
+        ("父卒，遷(主簿)。", ["主簿"]),
         ("卒，年六十。子某嗣，官至(殿中丞)。", []),
     ],
 )
@@ -134,6 +137,19 @@ def test_a_birth_is_counted_back_from_the_lunar_year_of_the_death(death):
 )
 def test_the_deaths_of_others_are_not_the_subjects(text):
     assert [fact for fact in facts(OPENING + text, "died") if fact.person == "張守真"] == []
+
+
+def test_a_brother_named_in_passing_does_not_take_the_death():
+    text = (
+        OPENING
+        + "拜(上柱國)。弟[智]，亦貴。後以疾免職，歸於京師，杜門不出，居數月而病篤。卒，時年五十。"
+    )
+    assert said(text, "died", "age") == ["張守真 卒", "張守真 50"]
+
+
+def test_a_death_takes_the_date_after_it_rather_than_that_of_the_birth():
+    born, died = facts(EPITAPH + "君生於<咸平三年>卒於<治平四年>。", "born", "died")
+    assert (born.keys["from"][:4], died.keys["from"][:4]) == ("1000", "1067")
 
 
 def test_annals_name_each_holder():
