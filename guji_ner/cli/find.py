@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
     else:
         findings = find(query, options.library)
         columns, rows, summary = MENTION_COLUMNS, findings.mentions, findings.summary
-        lines = terminal.concordance(rows, findings.contexts)
+        lines = terminal.concordance(rows, findings.contexts, findings.people)
 
     with output_file(options.output, options.overwrite) as stream:
         if report_format(options, options.to, "csv") == "csv":

@@ -37,12 +37,14 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
         yield f"  ({line})\n" if passage.extra.get("layer") == NOTE else f"{line}\n"
 
 
-def concordance(rows: Iterable[Row], contexts: Iterable[tuple[str, str]]) -> Iterator[str]:
+def concordance(
+    rows: Iterable[Row], contexts: Iterable[tuple[str, str]], people: Iterable[str | None]
+) -> Iterator[str]:
     """A line for each mention: the name in its context, its year and where to look it up."""
-    for row, (before, after) in zip(rows, contexts, strict=True):
+    for row, (before, after), person in zip(rows, contexts, people, strict=True):
         before, rest = before[-CONTEXT:], f"【{row['name']}】{after[:CONTEXT]}"
         before, rest = _padding(before, CONTEXT) + before, rest + _padding(rest, CONTEXT + 6)
-        who = row["identity"] if row["identity"] != row["name"] else None
+        who = person if person != row["name"] else None
         place = (str(row[key]) for key in ("file", "chapter", "heading", "reference") if row[key])
         cells = before + rest, row["type"], who, row["year"], ", ".join(place)
         yield _harmless("\t".join("" if cell is None else str(cell) for cell in cells)) + "\n"

@@ -10,7 +10,7 @@ from ..tables.as_written import AS_WRITTEN
 from ..tables.facts import COLUMNS, FACTS
 from ..tables.rows import Row
 from .database import opened, searchable
-from .search import Query, counted
+from .search import Query, counted, names_for
 from .tenure import OFFICE
 
 CERTAINTY = "in_those_years"
@@ -37,10 +37,12 @@ def find_holders(query: Query, path: Path) -> FoundFacts:
 
 def find_facts(query: Query, path: Path) -> FoundFacts:
     """Those of whoever is so called, in the order of the library."""
-    condition = """folded_person = :name OR (file_id, person) IN (
-        SELECT file_id, identity FROM mentions
-        WHERE entity IN (SELECT entity FROM names WHERE folded = :name)
-    )"""
+    condition = """folded_person IN (SELECT value FROM json_each(:names))
+        OR (file_id, person) IN (
+            SELECT file_id, identity FROM mentions WHERE entity IN (
+                SELECT entity FROM names WHERE folded IN (SELECT value FROM json_each(:names))
+            )
+        )"""
     return _find(query, path, f"{condition} ORDER BY file, rowid")
 
 
@@ -49,7 +51,7 @@ def _find(query: Query, path: Path, selection: str) -> FoundFacts:
         raise GujiNerError("--type and --near choose among mentions, and not among facts")
     with opened(path) as library:
         library.row_factory = sqlite3.Row
-        name = {"name": searchable(query.name)}
+        name = {"name": searchable(query.name), "names": names_for(query.name)}
         hits = library.execute(f"SELECT * FROM facts WHERE {selection}", name).fetchall()
     if not query.years:
         return FoundFacts(list(map(_row, hits)), 0)

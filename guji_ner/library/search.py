@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,12 +10,15 @@ from typing import NamedTuple
 from ..characters import wording
 from ..documents.days import Years
 from ..errors import GujiNerError
+from ..resolution.calendar.rulers import rulers_called
+from ..resolution.gathering import year_alive
 from ..tables.as_written import AS_WRITTEN
 from ..tables.rows import MENTION_COLUMNS, Row, with_further
 from .database import opened, searchable
 
 NEARBY = 100
-_CALLED = "SELECT entity FROM names WHERE folded = ?"
+_MOST_PEOPLE = 10
+_CALLED = "SELECT entity FROM names WHERE folded IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Findings(NamedTuple):
     """In the order of the library, with the columns of the CSV table."""
     contexts: list[tuple[str, str]]
     """What stands before and after each, with the model's pauses where the text has no marks."""
+    people: list[str | None]
+    """Who each is. Namesakes whom the library tells apart have a year or a number."""
     untagged: int
     """How often the name stands outside any tagged one, whatever the query's limits."""
 
@@ -48,7 +54,13 @@ class Findings(NamedTuple):
     def summary(self) -> str:
         files = len({mention["file"] for mention in self.mentions})
         tagged = f"{counted(len(self.mentions), 'mention')} in {counted(files, 'file')}"
-        return f"{tagged}; {counted(self.untagged, 'untagged occurrence')}"
+        summary = f"{tagged}; {counted(self.untagged, 'untagged occurrence')}"
+        spelt = {searchable(who): who for who in sorted(set(filter(None, self.people)))}
+        people = Counter(spelt[searchable(who)] for who in self.people if who)
+        if len(people) < 2:
+            return summary
+        most = ", ".join(f"{who} {count}" for who, count in people.most_common(_MOST_PEOPLE))
+        return f"{summary}\n{len(people)} people: {most}{', …' * (len(people) > _MOST_PEOPLE)}"
 
 
 def find(query: Query, path: Path) -> Findings:
@@ -58,7 +70,15 @@ def find(query: Query, path: Path) -> Findings:
             (hit["punctuated_before"] or hit["before"], hit["punctuated_after"] or hit["after"])
             for hit in hits
         ]
-        return Findings(list(map(_row, hits)), contexts, _untagged(library, query.name))
+        rows = list(map(_row, hits))
+        people = _people([hit["entity"] for hit in hits], rows)
+        return Findings(rows, contexts, people, _untagged(library, query.name))
+
+
+def names_for(name: str) -> str:
+    """A JSON list of the name and of each ruler whom it may mean, as 文皇帝 may mean 唐太宗."""
+    folded = searchable(name)
+    return json.dumps([folded, *(searchable(each.identity) for each in rulers_called(folded))])
 
 
 def counted(number: int, noun: str) -> str:
@@ -70,9 +90,29 @@ def _row(hit: sqlite3.Row) -> Row:
     return with_further(row, json.loads(hit["further"])) if hit["further"] else row
 
 
+def _people(entities: list[str], rows: list[Row]) -> list[str | None]:
+    """A listed person and an unlisted one of one name may well be the same, so they get no mark."""
+    first_rows: dict[str, Row] = {}
+    for entity, row in zip(entities, rows, strict=True):
+        if row["identity"]:
+            first_rows.setdefault(entity, row)
+    bearers = defaultdict(list)
+    for entity, row in first_rows.items():
+        bearers[searchable(str(row["identity"])), bool(row["id"])].append(entity)
+    labels = {}
+    for namesakes in bearers.values():
+        for number, entity in enumerate(namesakes, 1):
+            row = first_rows[entity]
+            year = year_alive(row)
+            mark = f"id {row['id']}" if row["id"] else f"no. {number}"
+            mark += "" if year is None else f", fl. {year}"
+            labels[entity] = str(row["identity"]) + f" ({mark})" * (len(namesakes) > 1)
+    return list(map(labels.get, entities))
+
+
 def _hits(library: sqlite3.Connection, query: Query) -> list[sqlite3.Row]:
     conditions = [f"entity IN ({_CALLED})"]
-    values: list[object] = [searchable(query.name)]
+    values: list[object] = [names_for(query.name)]
     if query.types:
         conditions.append(f"type COLLATE NOCASE IN ({', '.join('?' * len(query.types))})")
         values += query.types
@@ -88,7 +128,7 @@ def _hits(library: sqlite3.Connection, query: Query) -> list[sqlite3.Row]:
                 AND other.rowid != mention.rowid AND other.entity IN ({_CALLED})
             )"""
         )
-        values += query.within, query.within, searchable(query.near)
+        values += query.within, query.within, names_for(query.near)
 
     rows = library.execute(
         "SELECT * FROM mentions AS mention INDEXED BY mentions_by_entity "

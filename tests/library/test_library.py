@@ -48,6 +48,20 @@ def test_a_person_is_found_by_an_alias_an_id_or_without_a_title(library):
     assert names(library, "%") == names(library, "' OR 1 --") == []
 
 
+def test_a_ruler_is_found_under_each_name_and_namesakes_stay_apart(tmp_path):
+    library = tmp_path / "a.sqlite"
+    add("<貞觀二年>，[太宗]幸{洛陽}。<元和八年>，[王建]為丞。", "tang.txt", library)
+    add("<淳化元年>，[太宗]御殿。", "song.txt", library)
+    add("<洪武九年>，[王建]卒於{北平}。", "ming.txt", library)
+    for name in "唐太宗", "李世民", "文皇帝", "唐太宗文皇帝":
+        assert find(Query(name), library).people == ["唐太宗"]
+    assert find(Query("太宗"), library).summary.endswith("2 people: 宋太宗 1, 唐太宗 1")
+    assert find(Query("王建"), library).people == [
+        "王建 (no. 1, fl. 1376)",
+        "王建 (no. 2, fl. 813)",
+    ]
+
+
 def test_limits(library):
     assert names(library, "蘇軾", years=(1090, 1100)) == ["東坡"]
     assert names(library, "蘇軾", types=("NS",)) == []
