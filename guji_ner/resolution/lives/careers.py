@@ -62,6 +62,7 @@ def read_held_post(story: Story, match: re.Match[str]) -> None:
     if not (holder and holder.is_family and posts and posts[0].is_tagged):
         return
     if prose.follows("leaves_held_post", posts[0].end) and not is_only_said(story, match.start()):
+        story.read_to = posts[0].end
         name = folded(prose.written(posts[0].start, posts[0].end))
         earlier = (folded(str(value)) for kind, value in holder.known if kind == "office" and value)
         is_student = name.endswith("生")
@@ -160,7 +161,9 @@ def _honoured(story: Story, match: re.Match[str]) -> tuple[Figure | None, int]:
         figure = story.named(name.start("name"))
         return figure if figure and is_known(figure) else None, name.end()
     holders = holders_of(story, *match.span("verb"))
-    return holders[-1].figure if holders else None, at
+    figure = holders[-1].figure if holders else None
+    is_giver = figure and story.is_life and not figure.is_family and "封" not in match["verb"]
+    return story.meant(at) if is_giver else figure, at
 
 
 def _named_after_verb(story: Story, verb: Verb, name: re.Match[str]) -> list[Holder]:
@@ -182,8 +185,11 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
     is_styled = not prose.follows("opens_post", first.start) and first.is_tagged
     if is_styled and not story.is_life and prose.letter(first.end) == "P" and not first.manner:
         return False  # in 郭衍為前軍右武衛大將軍李景…, the office is the next man's
-    if is_title(prose, first) and story.is_life and not prose.follows("mark", first.end):
-        return False  # 為秦王庫真 is a post in the prince's household
+    if is_title(prose, first) and story.is_life:
+        # 為秦王庫真 is a post in the prince's household.
+        return bool(prose.follows("mark", first.end)) and prose.letter(verb[0] - 1) not in "，。"
+    if prose.letter(first.start - 1) == "、" and group:
+        return False
     takes_object = group and prose.precedes("takes_object", verb[1], 1)
     if takes_object and prose.follows("names_another", first.end):
         return False
@@ -200,7 +206,7 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
         is_passive = is_before_name and prose.words[slice(*verb)] == folded("為")
         is_bureau = rule("bureau").search(prose.shape, first.start, first.end)
         return bool(is_solid or is_bureau) and not is_passive
-    if prose.letter(verb[0] - 1) == "、":
+    if prose.letter(verb[0] - 1) == "、" and verb[0] - 1 != story.read_to:
         return False
     if prose.precedes("all_of_them", verb[0], 1) and prose.letter(verb[0] - 2) == "P":
         return first.is_tagged

@@ -78,6 +78,12 @@ def is_only_said(story: Story, at: int) -> bool:
 def _may_be_meant(story: Story, verb_start: int, verb_end: int) -> bool:
     """Whether a verb with no name before it is said of the one whom the text is about."""
     prose = story.prose
+    if other := prose.in_sentence("anothers_grounds", verb_start, _NAMES):
+        figure, meant = story.named(other.start("name")), story.meant(verb_start)
+        is_named = meant and meant.given_name in prose.words[other.start() : verb_start]
+        is_patron = rule("by_another").match(prose.words, verb_start, verb_end)
+        if figure is not meant and not (is_named or is_patron or (figure and figure.is_ruler)):
+            return False
     is_far_in_annals = not story.is_life and verb_start - story.read_to > _NEXT_CLAUSE
     if is_far_in_annals or prose.precedes("is_not_said_of_them", verb_start, 5):
         return False

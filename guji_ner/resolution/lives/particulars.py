@@ -54,7 +54,9 @@ def read_alias(story: Story, match: re.Match[str]) -> None:
         return
     if prose.letter(at - 1) == "P" and not is_in_opening:
         figure = story.named(at - 1)
-    if figure and (name := name_at(story, match.end(), "longer_name")):
+    name = name_at(story, match.end(), "longer_name")
+    is_too_long = name and name[1] - name[0] > 3 and "名" in match["term"]  # a book's, or a hall's
+    if figure and name and not is_too_long:
         add_name(story, figure, "alias", name, term=prose.written(*match.span("term")))
 
 

@@ -1,5 +1,6 @@
 """Whom the text is speaking of, as a reader follows it, and the facts that are read so far."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from ...documents.keys import Keys
@@ -11,6 +12,8 @@ from .patterns import rule
 from .prose import Prose
 
 LONGEST_DIGRESSION = 800  # characters
+_MEMORY, _MEMORY_OF_A_SON = 300, 150  # characters, for which a subject need not be named
+_MENTIONS_OF_A_SUBJECT = 3
 
 
 @dataclass(eq=False)
@@ -104,7 +107,21 @@ class Story:
     def meant(self, at: int) -> Figure | None:
         """Who is meant by a clause that names nobody."""
         figure, until = self._digression
-        return figure if at < until else self.subject
+        if at < until:
+            return figure
+        return self.subject if self.subject and self._is_in_mind(self.subject, at) else None
+
+    def _is_in_mind(self, subject: Figure, at: int) -> bool:
+        """The text may have passed on to a life whose opening was missed."""
+        is_appended = subject.parent is not None and not subject.has("courtesy")
+        reach = _MEMORY_OF_A_SON if is_appended else _MEMORY
+        start, end = max(at - reach, 0), at if is_appended else min(at + reach, self.end)
+        if self.is_epitaph or self.prose.words.find(subject.given_name, start, end) >= 0:
+            return True
+        names = rule("person").finditer(self.prose.shape, start, end)
+        others = filter(None, (self.named(name.start()) for name in names))
+        counts = Counter(each for each in others if not each.is_ruler)
+        return not is_appended and max(counts.values(), default=0) < _MENTIONS_OF_A_SUBJECT
 
     def digress(self, figure: Figure | None, at: int, until: int | None = None) -> None:
         """Speak of someone else, by default to the end of the sentence.
