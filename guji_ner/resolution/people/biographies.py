@@ -50,7 +50,7 @@ class _Biographies:
 
     def __init__(self, scope: Scope, names: StatedNames) -> None:
         self._scope, self._names = scope, names
-        self._places = {each.start for each in scope.of_kind(PLACE) if each.aside is None}
+        self._places = {each.start: each.end for each in scope.of_kind(PLACE) if each.aside is None}
 
     def found(self) -> Iterator[Opening]:
         """The surest first. A later one may have the same subject."""
@@ -101,6 +101,14 @@ class _Biographies:
         is_after_names = _MORE_NAMES.match(self._scope.text, start)
         return any(at in self._places for at in range(start, end if is_after_names else start + 1))
 
+    def _is_all_places(self, start: int, end: int) -> bool:
+        """Whether only places, such as 汝州郟城, follow the names and lead up to `end`."""
+        first = next((at for at in range(start, end) if at in self._places), end)
+        reached = first
+        while reached in self._places:
+            reached = self._places[reached]
+        return first < end == reached and self._begins_with_place(start, end)
+
     def _opens(self, mention: Occurrence) -> bool:
         scope = self._scope
         opens_paragraph = mention.start - mention.paragraph.start < 4
@@ -122,7 +130,8 @@ class _Biographies:
         mark = scope.mark_before(mention.start)
         if not (mark in SENTENCE_ENDS if mark else is_bare and not scope.mark_at(mention.end)):
             return False
-        is_origin = is_bare and is_place and (origin["final"] or scope.mark_at(origin.end()))
+        is_origin = is_bare and self._is_all_places(mention.end, origin.end("place"))
+        is_origin = is_origin and bool(origin["final"] or scope.mark_at(origin.end()))
         return bool(_COURTESY_NAME.match(scope.text, mention.end) or is_origin)
 
     def _built(self, start: int, end: int) -> Opening:

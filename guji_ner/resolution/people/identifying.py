@@ -34,6 +34,8 @@ from .rulers import RulerChooser, is_title
 from .stated_names import StatedNames
 
 _OPENING_LINES = 30  # characters after the name that opens a biography
+_LONGEST_STYLE = 24
+_END_OF_STYLE = pattern("皇帝，?[諱姓]")
 _GIVES_OWN_NAME = pattern("[名諱]$")
 _NEXT_FOREBEAR = pattern("[祖父考]諱")
 _GIVES_TEMPLE_NAME = pattern("廟號曰?$")
@@ -196,6 +198,11 @@ class _Reader:
             self._cast.now(honoured).add_mention(mention, "title of")
             return self._cast.now(honoured)
 
+        previous = self._person_of(self._last_mention)
+        if previous and previous.ruler and self._ends_full_style(mention):
+            previous.add_mention(mention, "end of the full title of")
+            return previous
+
         is_other_name = False
         matches = self._as_title(mention) if is_title(mention.name) else []
         if not matches and (words_and_bearer := self._stated_bearer(mention)):
@@ -219,6 +226,13 @@ class _Reader:
             person.stated_surname = person.stated_surname or other.surname
         memory.remember(person)
         return person
+
+    def _ends_full_style(self, mention: Occurrence) -> bool:
+        """Annals open with a title of twenty characters, of which a tagger marks both ends."""
+        last = self._last_mention
+        between = range(last.end if last else 0, mention.start)
+        is_close = len(between) <= _LONGEST_STYLE and not self._scope.has_own_marks(between)
+        return is_close and bool(_END_OF_STYLE.match(self._scope.text, mention.end - 2))
 
     def _as_known(self, mention: Occurrence, year: int | None) -> list[Match]:
         matches = self._memory.likeliest(mention, year)
@@ -312,7 +326,9 @@ class _Reader:
         last, person = self._last_mention, self._memory.subject_in_focus
         if last and self._scope.are_in_one_sentence(last.end, later.start):
             previous = self._person_of(last)
-            person = person if previous and previous.ruler else previous
+            # A lone character that is not the subject's is too often no name at all.
+            is_passed_over = previous and (previous.ruler or len(last.name) == 1)
+            person = self._memory.subject if is_passed_over else previous
         if not person or person.ruler or not person.surname:
             return
         if later.given_name:

@@ -17,7 +17,7 @@ _KIN_BEFORE = pattern(
     (?: (?P<elder>{_ELDER}) | {_PEER} | (?P<young>{_YOUNG}) )
     (?:[一二三四五六七八九十]+人)? [{PAUSES}]? (?:[長伯]?[諱曰名]|長)? $"""
 )
-_DISCIPLE = pattern("弟子$")
+_NO_RELATIVE_OF_HIS = pattern("(?:弟子|皇.?[子弟兄孫姪]|王，?[長次]?[子弟孫])$")
 _BEGETS = pattern("生")
 _NEXT_IN_LIST = pattern("[、，]?(?:[次長季少幼仲叔][子弟]?曰?|曰|[及與])?$")
 _KIN_AFTER = pattern(
@@ -77,7 +77,7 @@ class Kinships:
         match = _KIN_BEFORE.search(scope.text, first, mention.start)
         if (
             not match
-            or _DISCIPLE.search(scope.text, first, match.end())
+            or _NO_RELATIVE_OF_HIS.search(scope.text, first, match.end())
             or any(at in self._ending_at for at in range(match.start() + 1, match.end() + 1))
         ):
             return None

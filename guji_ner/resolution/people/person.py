@@ -9,7 +9,7 @@ from ..calendar.rulers import Ruler
 from ..scope import Occurrence
 from .namesakes import LIFETIMES_APART, unnumbered
 from .personal_names import Name, Tie, analysed, short_forms
-from .rulers import other_names
+from .rulers import bearers, other_names
 
 
 @dataclass(eq=False)
@@ -118,10 +118,15 @@ class Person:
         self.names[name] = written
         if is_other_name:
             self.other_names.add(name)
+        is_rulers_title = (
+            self.ruler
+            and (name.is_ruler or self.ruler in bearers(folded(written)))
+            and folded(written) not in map(folded, self.ruler.names)
+        )
         for form, tie in short_forms(name).items():
             if is_other_name and tie is Tie.SURNAME:  # a 字 such as 文舉 has none
                 continue
-            if self.ruler and tie is not Tie.SAME and name.is_ruler:  # the table has his forms
+            if is_rulers_title and tie is not Tie.SAME:  # the table of rulers has its short forms
                 continue
             if form not in self.short_forms or (tie is Tie.SAME and len(form) > 1):
                 self.short_forms[form] = tie

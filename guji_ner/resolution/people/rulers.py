@@ -69,7 +69,8 @@ def bearers(name: str) -> tuple[Ruler, ...]:
     forms = [name, style["short"] if style else ""]
     forms += [rest for form in forms if _opens_with_state(rest := _RESPECTFUL.sub("", form))]
     if name[1:] == "祖" and states_called(name[0]):  # 漢祖
-        forms += name[0] + "高祖", name[0] + "太祖"
+        temples = (rulers_called(name[0] + temple) for temple in ("高祖", "太祖"))
+        return tuple(ruler for each in temples for ruler in each if ruler in _founders())
     found = next(filter(None, map(rulers_called, forms)), ())
     return tuple(each for each in found if each.identity not in each.names or _is_title(name))
 
