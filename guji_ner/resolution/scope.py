@@ -27,7 +27,7 @@ SENTENCE_ENDS = "。！？.!?\n"
 _OWN_MARK = re.compile(f"[{PAUSES}\n]")
 _QUOTATION_OR_NOTE = re.compile("「[^「」\n]*」|“[^“”\n]*”|【[^【】\n]*】|（[^（）\n]*）")
 _LONGEST_SENTENCE = 25
-_LONGEST_HEADING = 30
+_LONGEST_HEADING, _LONGEST_TITLE_OF_PIECE = 30, 100
 _NUMERAL = "[一二三四五六七八九十百]"
 _CHAPTER_TITLE = re.compile(f"[卷巻]第?{_NUMERAL}|第{_NUMERAL}+[上中下]?$|[傳传]$")
 
@@ -35,6 +35,10 @@ _CHAPTER_TITLE = re.compile(f"[卷巻]第?{_NUMERAL}|第{_NUMERAL}+[上中下]?$
 def pattern(source: str) -> re.Pattern[str]:
     """A rule that is written in traditional characters, for matching in folded text."""
     return re.compile(folded(source), re.VERBOSE)
+
+
+GENRES_OF_EPITAPH = "[墓壙塔][誌志銘表碣碑記]|神道[碑表]|[碑碣][銘文]?|行[狀述]|家傳|阡表|哀[辭詞]"
+TITLE_OF_EPITAPH = pattern(f"(?:{GENRES_OF_EPITAPH})[銘文序]?(?:[并並有][序叙敘銘])?$")
 
 
 @dataclass(eq=False)
@@ -299,14 +303,19 @@ def find_headings(passages: list[Document]) -> list[bool]:
 
 def _unmarked_headings(passages: list[Document]) -> list[bool]:
     """In plain text, a heading is a short line that lacks the others' punctuation. Where they
-    have none either, it must read like a chapter's title."""
+    have none either, it must read like the title of a chapter or an epitaph."""
     lines = [visible(passage.text) for passage in passages]
     punctuated = [any(mark in line for mark in "，。：；！？") for line in lines]
-    most_are_punctuated = 2 * sum(punctuated) >= sum(map(bool, lines))
+    in_punctuated = sum(len(line) for line, own in zip(lines, punctuated, strict=True) if own)
+    is_mostly_punctuated = 2 * in_punctuated >= sum(map(len, lines))
+
+    def is_heading(line: str) -> bool:
+        if len(line) <= _LONGEST_TITLE_OF_PIECE and TITLE_OF_EPITAPH.search(folded(line)):
+            return True
+        is_short = 0 < len(line) <= _LONGEST_HEADING
+        return is_short and (is_mostly_punctuated or bool(_CHAPTER_TITLE.search(line)))
+
     return [
-        0 < len(line) <= _LONGEST_HEADING
-        and not has_punctuation
-        and passage.extra.get("layer", MAIN) == MAIN
-        and (most_are_punctuated or bool(_CHAPTER_TITLE.search(line)))
+        not has_punctuation and passage.extra.get("layer", MAIN) == MAIN and is_heading(line)
         for passage, line, has_punctuation in zip(passages, lines, punctuated, strict=True)
     ]

@@ -11,11 +11,13 @@ from .personal_names import analysed, consorts_surname, leading_surname
 from .stated_names import GIVEN_NAME, StatedNames, others_among
 
 _PAUSE = rf"[{PAUSES}\s]"
+_NO_PLACE = "[一二三四五六七八九十百千萬餘數使遣殺其之夫何]"
 _BIOGRAPHY_OPENS = pattern(
-    f"者|{_PAUSE}*(?:[本俗]?姓|[字諱]|[本初]名|不知何|未詳|.{{2,10}}人[也。，]|.{{2,14}}[子孫弟]也)"
+    f"者|{_PAUSE}*(?:[本俗]?姓|[字諱]|[本初]名|不知何|未詳|[^。]{{2,10}}(?<!{_NO_PLACE})人[也。，])"
+    f"|[^。]{{2,14}}[子孫弟]也"
 )
 _NAMES = rf"者?{_PAUSE}?(?:(?:字|[本初]?名)\w{{1,2}}?{_PAUSE}?(?:以字行{_PAUSE}?)?){{0,2}}"
-_NATIVE_OF = pattern(rf"{_NAMES}(?P<place>\w{{1,8}}?)人(?P<final>也)?")
+_NATIVE_OF = pattern(rf"{_NAMES}(?P<place>\w{{1,8}}?)(?<!{_NO_PLACE})人(?P<final>也)?")
 _COURTESY_NAME = pattern(rf"{_PAUSE}?字\w")
 _BEFORE_COURTESY_NAME = pattern(rf"\s*(?P<name>[^\W字諱]{{1,4}}){_PAUSE}?字\w")
 _MORE_NAMES = pattern("者|字|[本初]?名")
@@ -93,7 +95,11 @@ class _Biographies:
             return None
         for end in start + len(surname) + 1, start + len(surname) + 2:
             origin = _NATIVE_OF.match(text, end)
-            if origin and self._begins_with_place(end, origin.end("place")):
+            if (
+                origin
+                and text[end - 1].isalpha()
+                and self._begins_with_place(end, origin.end("place"))
+            ):
                 return self._built(start, end)
         return None
 
@@ -120,8 +126,8 @@ class _Biographies:
             opens_paragraph or analysed(mention.written).is_surname_and_given_name
         ):
             return False
-        is_place = any(at in self._places for at in range(*origin.span("place")))
         if opens_paragraph:
+            is_place = self._begins_with_place(mention.end, origin.end("place"))
             return is_place or bool(origin["final"] or scope.mark_at(origin.end()))
         # A print shows no paragraph where the last one has filled its column.
         if _COURTESY_NAME.search(scope.before(mention, 3) + mention.name[0]):
@@ -142,7 +148,9 @@ class _Biographies:
         consort = consorts_surname(name)
         surname = written[consort.start : consort.stop] or written[: len(analysed(name).surname)]
         has_courtesy_name = _COURTESY_NAME.match(scope.text, end)
-        if not surname and has_courtesy_name and len(name) in (2, 3):
+        ahead = scope.text[end : end + 600]
+        goes_by_the_rest = len(name) == 3 and ahead.count(name[1:]) > ahead.count(name)
+        if not surname and (goes_by_the_rest or (has_courtesy_name and len(name) == 2)):
             is_lay = not (_OF_A_MONK.match(name) or analysed(name).clerical or analysed(name).title)
             surname = written[0] if is_lay and "姓" not in scope.text[end : end + 30] else ""
 

@@ -1,29 +1,41 @@
 """Whose epitaph a piece is. The title has the surname, and the text 公諱 and the given name."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...documents.variants import folded
-from ..scope import PAUSES, Scope, Section, pattern
+from ..scope import GENRES_OF_EPITAPH, PAUSES, TITLE_OF_EPITAPH, Scope, Section, pattern
 from .opening import Opening
-from .personal_names import SURNAMES, leading_surname
+from .personal_names import EPITHET, SURNAMES, leading_surname
 from .stated_names import GIVEN_NAME, SURNAME, StatedNames, others_among
 
 _PAUSE = rf"[{PAUSES}\s]"
-_STYLE = "府君|[公君侯]|先生|處士|居士|秀才|夫人|氏"
-_GENRE = "[墓壙塔][誌志銘表碣碑記]|神道[碑表]|[碑碣][銘文]?|行[狀述]|家傳|阡表|哀[辭詞]"
-_EPITAPH = pattern(f"(?:{_GENRE})[銘文序]?(?:[并並有][序叙敘銘])?$")
-_STYLED = pattern(rf"(?P<surname>\w{{1,2}})(?P<style>{_STYLE})之?(?:{_GENRE})")
-_NAMED = pattern(rf"(?P<name>(?:{SURNAMES})\w{{1,2}})之?(?:{_GENRE})")
-_HONORIFIC = pattern(rf"(?P<surname>{SURNAMES})(?:文\w|忠\w|\w國)公之?(?:{_GENRE})")
+_STYLE = "[府隱封徵]君|[公君侯]|先生|處士|居士|秀才|太?[夫孺安宜恭淑]人|氏"
+# The ways in which a title names its subject, the surest first.
+_TITLES = [
+    pattern(rf"(?P<name>{name})之?(?:{GENRES_OF_EPITAPH})")
+    for name in (
+        f"(?P<surname>{SURNAMES})(?:[文忠]{EPITHET}|{EPITHET}[肅敏獻靖毅惠])公",
+        f"(?P<surname>{SURNAMES})(?:{_STYLE})",
+        rf"(?P<surname>{SURNAMES})(?:{EPITHET}{{1,2}}|\w國)[公君]",
+        rf"(?P<surname>{SURNAMES})[公君](?!夫人)(?P<courtesy>\w{{1,2}})",
+        r"(?P<surname>[^\W府隱封徵縣郡國太])(?:府君|[公君氏])",
+        rf"(?<![刺長御])(?P<surname>{SURNAMES})\w{{1,2}}(?<![夫孺]人)",
+        r"(?P<surname>)\w{2,3}夫人",
+    )
+]
+_COLOPHON = pattern("[跋題書讀]")
+_NAME_BEFORE_COURTESY_NAME = pattern(rf"(?=[諱名]\w{{1,2}}?{_PAUSE}?字)")
 _INTRODUCTION = pattern(
     rf"""(?P<style>府君|[公君]|先生|夫人) {_PAUSE}?
     (?: 姓(?P<stated>\w{{1,2}}?)氏? | (?P<clan>[^\W諱]{{1,6}})氏 )? {_PAUSE}? (?=諱)"""
 )
 _OF_A_RELATIVE = pattern("[祖父考妣母兄弟子國郡縣]$")
+_KIN_NEARBY = pattern("[祖父考妣母兄弟子男孫]")
 _SURNAME_LATER = pattern(r"姓(\w{1,2}?)氏")
-_WOMAN = pattern("夫人|[氏后妃]|[縣郡太]君")
+_WOMAN = pattern("[夫孺安宜恭淑]人$|氏$")
 
 
 class _Title(NamedTuple):
@@ -44,13 +56,16 @@ def epitaphs(scope: Scope, section: Section, names: StatedNames) -> Iterator[Ope
         for match in _INTRODUCTION.finditer(scope.text, section.body, section.end)
         if not _is_of_a_relative(scope, match.start())
     ]
-    if _EPITAPH.search(folded(section.heading)):
+    heading = folded(section.heading)
+    if TITLE_OF_EPITAPH.search(heading) and not _COLOPHON.match(heading):
         title = _title(scope, section.start, section.body, section.heading)
         own = [match for match in found if title.is_womans or match["style"] != "夫人"]
         if title.is_womans:
             own = [match for match in own if match["style"] == "夫人"]
+        unstyled = _NAME_BEFORE_COURTESY_NAME.finditer(scope.text, section.body, section.end)
+        own += (each for each in unstyled if not _follows_kin(scope, each.start()))
         if own:
-            yield _introduced(scope, own[0].start(), own[0].end(), title, names)
+            yield _introduced(scope, own[0], title, names)
         elif title.name and section.end - section.body > len(section.heading):
             yield _by_title(scope, section, title, names)
         return
@@ -59,7 +74,7 @@ def epitaphs(scope: Scope, section: Section, names: StatedNames) -> Iterator[Ope
         start = max(match.start() - 40, paragraph)
         title = _title(scope, start, match.start(), scope.written[start : match.start()])
         start = title.place.start if title.name else scope.clause(match.start()).start
-        opening = _introduced(scope, match.start(), match.end(), title._replace(start=start), names)
+        opening = _introduced(scope, match, title._replace(start=start), names)
         if opening.name and match["style"] != "夫人":
             yield opening._replace(is_epitaph=False)
 
@@ -71,37 +86,33 @@ def _is_of_a_relative(scope: Scope, offset: int) -> bool:
     )
 
 
+def _follows_kin(scope: Scope, offset: int) -> bool:
+    return bool(_KIN_NEARBY.search(scope.text, max(offset - 6, 0), offset))
+
+
 def _title(scope: Scope, start: int, end: int, written: str) -> _Title:
     """`written` is the text `start:end`, or a heading that stands elsewhere."""
     text = folded(written)
-    match = _HONORIFIC.search(text) or _STYLED.search(text)
-    if match:
-        first, last = match.span("surname")
-        if leading_surname(text[first:last]) != text[first:last]:
-            first = last - 1
-        stop = match.end("style") if match.re is _STYLED else text.index("公", last) + 1
-        is_womans = bool(_WOMAN.search(text, last - 1, stop))
-        surname = "" if text[first:last] in folded("縣郡國太") else written[first:last]
-    elif match := _NAMED.search(text):
-        (first, stop), is_womans = match.span("name"), False
-        surname = written[first : first + len(leading_surname(match["name"]))]
-    else:
+    match = next(filter(None, (each.search(text) for each in _TITLES)), None)
+    if not match:
         return _Title(start)
-    at = scope.text.find(text[first:stop], start, end)
-    place = range(at, at + stop - first) if at >= 0 else range(0)
-    return _Title(start, surname, written[first:stop] if surname else "", place, is_womans)
+    name, surname = (written[slice(*match.span(group))] for group in ("name", "surname"))
+    at = scope.text.find(match["name"], start, end)
+    place = range(at, at + len(name)) if at >= 0 else range(0)
+    if "courtesy" in match.groupdict():  # 張君繼之 is 張繼之
+        name = surname + written[slice(*match.span("courtesy"))]
+    return _Title(start, surname, name, place, bool(_WOMAN.search(match["name"])))
 
 
-def _introduced(scope: Scope, start: int, end: int, title: _Title, names: StatedNames) -> Opening:
-    """`start:end` are words such as 公 or 君姓張氏, which 諱 follows."""
-    match = _INTRODUCTION.match(scope.text, start)
-    assert match
+def _introduced(scope: Scope, match: re.Match[str], title: _Title, names: StatedNames) -> Opening:
+    """`match` is of the words that lead up to 諱, such as 公 or 君姓張氏. There may be none."""
+    (start, end), words = match.span(), match.groupdict()
     stated = list(names.after(end, scope.section_at(start).end))
     places = [title.place, range(start, end), *(range(each.start, each.end) for each in stated)]
     surname = next((each.written for each in stated if each.kind == SURNAME), "")
-    if match["stated"]:
+    if words.get("stated"):
         surname = scope.written[slice(*match.span("stated"))]
-    elif match["clan"] and not title.surname:
+    elif words.get("clan") and not title.surname:
         surname = (
             _surname_ending_at(scope, match.end("clan")) or scope.written[match.end("clan") - 1]
         )
@@ -113,7 +124,7 @@ def _introduced(scope: Scope, start: int, end: int, title: _Title, names: Stated
         surname = scope.written[slice(*later.span(1))]
 
     given = next((each.written for each in stated if each.kind == GIVEN_NAME), "")
-    styled = surname + scope.written[slice(*match.span("style"))] if surname else ""
+    styled = surname + scope.written[slice(*match.span("style"))] if surname and words else ""
     others = (title.name, styled, *others_among(stated))
     return Opening(
         title.start,

@@ -90,11 +90,14 @@ class _Book:
         return min(following, self.scope.section_at(start).end)
 
     def lives(self) -> list[Life]:
-        lives = []
+        lives: list[Life] = []
         for start, subject in self.subjects.items():
             person = self.cast.now(subject)
             identity = person.identity_as_decided
-            lives.append(Life(start, self.end_of_life(start), identity, person.surname))
+            end = self.end_of_life(start)
+            if lives and (lives[-1].identity, lives[-1].end) == (identity, start):
+                start = lives.pop().start
+            lives.append(Life(start, end, identity, person.surname))
         return lives
 
 

@@ -12,7 +12,7 @@ from .stated_names import GIVEN_NAME, SURNAME, StatedNames
 _PAUSE = rf"[{PAUSES}\s]"
 _NAMING = """(?P<words>
     [本初一又小法更改易自別世時俗人亦或因後乃遂皆咸故]{0,2} [字名諱號] 之?[曰為]? | 廟號曰?
-    | [此華唐漢晉宋齊梁陳隋魏秦周][云言曰翻] | [或亦又一][云曰言作] ) [「『]? $"""
+    | [此華唐漢晉宋齊梁陳隋魏秦周][云言曰翻] | [或亦一][云曰言作] | 又[云作] ) [「『]? $"""
 _NAMED_NEXT = pattern(f"者?{_PAUSE}*{_NAMING}")
 _NAMED_IN_CLAUSE = pattern(_PAUSE + _NAMING)
 _HONOURED = pattern(

@@ -18,6 +18,7 @@ _KIN_BEFORE = pattern(
     (?:[一二三四五六七八九十]+人)? [{PAUSES}]? (?:[長伯]?[諱曰名]|長)? $"""
 )
 _NO_RELATIVE_OF_HIS = pattern("(?:弟子|皇.?[子弟兄孫姪]|王，?[長次]?[子弟孫])$")
+_DIES = pattern("[已既尋]?[卒死薨]，?")
 _BEGETS = pattern("生")
 _NEXT_IN_LIST = pattern("[、，]?(?:[次長季少幼仲叔][子弟]?曰?|曰|[及與])?$")
 _KIN_AFTER = pattern(
@@ -92,6 +93,8 @@ class Kinships:
             and not (is_elder and is_ancestry)
         ):
             return Kinship(word, is_descendant, is_elder)
+        if previous and not is_elder and _DIES.fullmatch(scope.text, previous.end, start):
+            return Kinship(previous, is_descendant)
         if lead == "之" or (is_elder and self._is_wifes(mention)):
             return None
         if lead:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..scope import Scope, Section, pattern
+from .personal_names import EPITHET
 from .stated_names import GIVEN_NAME, StatedNames
 
 _GAINED = pattern(
-    r"""(?P<renamed>[改更賜]名[曰為]?)
-    | 封(?P<fief>[^\W為]{1,2}?)國公
-    | [諡謚]曰?(?P<epithet>[文忠武正簡恭敬康靖安莊襄毅憲獻懿惠肅敏節孝貞端清穆定愍烈成宣恪裕]{2})"""
+    rf"""(?P<renamed>[改更賜]名[曰為]?)
+    | 封(?P<fief>[^\W為]{{1,2}}?)國公
+    | [諡謚]曰?(?P<epithet>{EPITHET}{{2}})"""
 )
 
 

@@ -21,6 +21,8 @@ SURNAMES = "".join(
      麻邴邊鮮單貝臧茅季駱柯昝盛貢練況麥黨党冀邳亓]""".split()
 )
 _SURNAME = pattern(SURNAMES)
+EPITHET = "[文忠武正簡恭敬康靖安莊襄毅憲獻懿惠肅敏節孝貞端清穆定愍烈成宣恪裕]"
+"""A character of a posthumous name."""
 _DYNASTY = "[秦漢魏蜀吳晉宋齊梁陳周隋唐遼金元明清]"
 _CLERIC = pattern("^(?:.*沙門釋?|比丘尼?|.{2,}釋(?=..$)|釋(?![迦之氏]))")
 # A lone 師 is a title in 光師, but part of the name in 李藥師.
@@ -36,7 +38,7 @@ _RULER = pattern(
         | .*[帝后] | {_DYNASTY}孝?[文武明高煬])$"""
 )
 _CONSORT = pattern("(?:皇?太?[后妃]|夫人|貴[嬪妃人]|淑妃|婕妤)$")
-_FIEF = pattern(".[王侯]$|.[國郡縣]$")
+_FIEF = pattern(".[王侯]$|.[國郡縣]公$")
 _KIN = pattern("[后妃子女母弟]$")
 _RANK = pattern("[王公侯]")
 _RANK_ALONE = pattern("(?:.{1,2}王|皇?太[子后孫]|皇[帝后上]|天子|陛下|今上|[王公侯帝后])$")
@@ -66,7 +68,7 @@ class Name(NamedTuple):
 
     @property
     def surname(self) -> str:
-        has_none = self.clerical or self.is_ruler or _FIEF.search(self.core, 1)
+        has_none = self.clerical or self.is_ruler or _FIEF.search(self.core + self.title, 1)
         return "" if has_none else leading_surname(self.core)
 
     @property

@@ -198,7 +198,7 @@ class RulerChooser:
             choices = of_book, named, [] if _SHARED_WIDELY.search(name) else main
             return next((each for each in choices if len(each) == 1), [])
 
-        strangers = [ruler for ruler in found if self._is_stranger(ruler, setting)]
+        strangers = [ruler for ruler in found if self._is_stranger(ruler, name, setting)]
         ranked = self._ranked([each for each in found if each not in strangers], name, setting)
         if not ranked:
             return []
@@ -210,11 +210,12 @@ class RulerChooser:
             return [best] if len(found) == 1 and not _SHARED_WIDELY.search(name) else []
         return [ruler for own, ruler in ranked if own < cost + _CLEAR_LEAD]
 
-    def _is_stranger(self, ruler: Ruler, setting: _Setting) -> bool:
+    def _is_stranger(self, ruler: Ruler, name: str, setting: _Setting) -> bool:
         """A text names the state of another court's ruler, unless it has been succeeded."""
         if ruler in self._named or self._cost_of_state(ruler, setting) < _OF_ANOTHER_STATE:
             return False
-        return ruler.state.kind != MAIN or setting.year < ruler.last_year
+        is_unique = len(bearers(name)) == 1 and setting.year > ruler.first_year - 30
+        return ruler.state.kind != MAIN or (setting.year < ruler.last_year and not is_unique)
 
     def _goes_on_from(self, ruler: Ruler, mention: Occurrence) -> bool:
         """Whether he was named just before, with no date and no other ruler since."""
