@@ -23,7 +23,7 @@ from guji_ner.documents.variants import folded
 from guji_ner.evaluation.report import percent, table
 from guji_ner.jobs.rereading import RereadingTagStep
 from guji_ner.resolution.people.namesakes import unnumbered
-from guji_ner.resolution.people.rulers import bearers
+from guji_ner.resolution.people.ruler_titles import bearers
 from guji_ner.resolution.resolver import Resolver
 
 RIGHT, WRONG, UNANSWERED = "right", "wrong", "unanswered"

@@ -104,7 +104,7 @@ class Resolver:
         timeline = resolve_dates(scope, starts, settings.years, settings.reigns, settings.follows)
         if chapter := chapter_of(origin(documents[0])):
             self._endings[chapter] = timeline.ending
-        people = resolve_people(scope, timeline, lives)
+        people = resolve_people(scope, timeline, lives, settings.years)
         if lists:
             link(scope, people, lists, timeline, settings.years)
 

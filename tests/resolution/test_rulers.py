@@ -22,6 +22,8 @@ def identities(given):
         ("<嘉靖二年>，[李治]知縣事。", ["李治"]),
         ("<會昌二年>，讀[許敬宗]傳。[敬宗]修史。", ["許敬宗", "許敬宗"]),
         ("<武德元年>，追尊皇祖為[景皇帝]，廟號[太祖]。", ["景皇帝", "景皇帝"]),
+        ("<太康二年>，論[漢祖]之功。", ["漢高祖"]),
+        ("[成祖]入京師。", ["明成祖"]),
         ("[太宗]崩。", ["太宗"]),
     ],
 )
@@ -42,3 +44,14 @@ def test_a_forebear_is_no_emperor():
 def test_a_ruler_has_his_other_names_as_aliases():
     (aliases,) = values("aliases", resolved("<貞觀二年>，[太宗]幸洛陽。"), "NR")
     assert "李世民" in aliases.split("、")
+
+
+def test_without_dates_a_title_stays_with_the_ruler_who_was_named_by_it():
+    text = "從[梁太祖]破晉兵於{魏}。" + "天下無事。" * 150 + "[太祖]大喜。"
+    assert identities(text) == ["後梁太祖", "後梁太祖"]
+
+
+def test_the_users_years_outweigh_a_ruler_who_was_named_long_before():
+    text = "或引[漢高祖]為比。" + "天下無事。" * 150 + "[高祖]不悅。"
+    found = values("identity", resolved(text, years=(618, 626)), "NR")
+    assert found == ["漢高祖", "唐高祖"]

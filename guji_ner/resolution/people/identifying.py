@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
+from ...documents.days import Years
 from ...documents.kinds import PERSON
 from ...documents.variants import folded
 from ..dates.timeline import Timeline
@@ -30,7 +31,8 @@ from .memory import Match, Memory
 from .opening import Opening
 from .person import Person
 from .personal_names import Tie, analysed
-from .rulers import RulerChooser, is_title
+from .ruler_titles import is_title
+from .rulers import RulerChooser
 from .stated_names import StatedNames
 
 _OPENING_LINES = 30  # characters after the name that opens a biography
@@ -49,10 +51,17 @@ _Event = Opening | _Appraisal | LaterName | Occurrence
 
 
 def resolve_people(
-    scope: Scope, timeline: Timeline | None = None, lives: list[Opening] | None = None
+    scope: Scope,
+    timeline: Timeline | None = None,
+    lives: list[Opening] | None = None,
+    years: Years | None = None,
 ) -> list[Person]:
-    """Give each mention `identity` and `basis`, or else `candidates`. Dates go first."""
-    book = _Book(scope, timeline or Timeline(), openings(scope) if lives is None else lives)
+    """Give each mention `identity` and `basis`, or else `candidates`. Dates go first.
+
+    `years` are those in which the user has said that the text is set.
+    """
+    rulers = RulerChooser(scope, timeline or Timeline(), years is not None)
+    book = _Book(scope, rulers, openings(scope) if lives is None else lives)
     mentions = scope.of_kind(PERSON)
     events: dict[Section, list[_Event]] = defaultdict(list)
     found: list[_Event] = [*book.openings, *book.appraisals, *mentions]
@@ -73,9 +82,9 @@ def resolve_people(
 class _Book:
     """What holds from one section to the next."""
 
-    def __init__(self, scope: Scope, timeline: Timeline, lives: list[Opening]) -> None:
+    def __init__(self, scope: Scope, rulers: RulerChooser, lives: list[Opening]) -> None:
         self.scope, self.cast = scope, Cast(scope)
-        self.rulers = RulerChooser(scope, timeline)
+        self.rulers = rulers
         self.names, self.kinships = StatedNames(scope), Kinships(scope)
         self.lifetimes = Lifetimes(scope)
         self.openings = lives

@@ -25,6 +25,7 @@ _HONOURED = pattern(
 _NAMED_AFTERWARDS = pattern("[，]?[其之][號字]")
 _MAY_END_SENTENCE = pattern("[稱號名]$")
 _PLAINLY_NAMES = pattern("[曰為諡謚賜錫署]")
+_HIS = pattern("[公君]之$|其$")
 _GREAT_GREAT_GRANDFATHER = pattern("高祖$")
 _ENDS_TITLE = pattern("[大法禪律]?[師公]?傳")
 _LONGEST_TITLE = 60
@@ -38,13 +39,13 @@ class FurtherName(NamedTuple):
 
 
 def is_forebear(scope: Scope, mention: Occurrence, names: StatedNames) -> bool:
-    """In a life, 高祖 is the subject's own if a name follows it or 之 goes before."""
+    """In a life, 高祖 is the subject's own if a name follows it or 公之 goes before."""
     if not _GREAT_GREAT_GRANDFATHER.match(mention.name):
         return False
     following = names.tagged.get(mention.end)
     is_named = following and not scope.mark_at(mention.end) and len(following.name) <= 2
     is_given_name = is_named and following and not analysed(following.written).surname
-    is_theirs = scope.before(mention, 1) in ("之", "其")
+    is_theirs = not scope.mark_at(mention.start) and _HIS.search(scope.before(mention, 2))
     return bool(is_given_name or is_theirs or scope.after(mention, 1) == folded("諱"))
 
 

@@ -6,7 +6,7 @@ from ...documents.kinds import PERSON
 from ..scope import PAUSES, Occurrence, Scope, pattern
 from .opening import Opening
 from .personal_names import analysed
-from .rulers import bearers
+from .ruler_titles import bearers
 
 _ANCESTRY = 65  # characters
 _DEGREE = "[一二三四五六七八九十]{1,2}[世代]|[曾高從族再伯叔大王皇烈顯先長次少幼季仲庶嫡玄]"

@@ -7,7 +7,7 @@ from ..scope import Occurrence, Scope, pattern
 from .cast import Cast
 from .person import Person
 from .personal_names import Name, Tie, analysed, short_forms
-from .rulers import is_title
+from .ruler_titles import is_title
 
 # For how many characters after someone's last mention each kind of form can still mean them.
 REACH = {

@@ -9,7 +9,7 @@ from ..calendar.rulers import Ruler
 from ..scope import Occurrence
 from .namesakes import LIFETIMES_APART, unnumbered
 from .personal_names import Name, Tie, analysed, short_forms
-from .rulers import bearers, other_names
+from .ruler_titles import bearers, other_names
 
 
 @dataclass(eq=False)
