@@ -151,3 +151,10 @@ def test_a_tomb_is_not_its_garrison_nor_a_region_its_governors_seat(linked):
     content = "name,id\n昭陵衛,1\n河東節度,2\n"
     text = "葬於{昭陵}。{河東}亂，{河東}節度使至。"
     assert places(linked(text, content)) == [None, None, "2"]
+
+
+def test_a_row_of_a_rival_state_needs_a_neighbour(linked):
+    content = "name,id,from,to,lat,lon\n成州,liao,908,1121,42,121\n懿州,y,908,1121,42.4,122\n"
+    assert places(linked("<淳化五年>，領{成州}刺史。", content)) == [None]
+    assert places(linked("<淳化五年>，攻{成州}、{懿州}。", content)) == ["liao", "y"]
+    assert places(linked("<統和十二年>，領{成州}刺史。", content)) == ["liao"]

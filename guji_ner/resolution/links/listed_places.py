@@ -66,6 +66,12 @@ def choose_places(
         if chosen:
             spot, grounds = chosen
             choices[mention] = _at_one_spot(spot, grounds, _is_dated(mention, periods))
+    for mention, choice in choices.items():
+        is_inferred = choice.is_settled and not mention.decided("id")
+        rival = periods.rival_state(mention, choice.entry) if is_inferred else None
+        if rival and not surroundings.has_neighbour(mention, choice.entry.point):
+            basis = f"the one in {choice.entry.source} lay in {rival.name}, by its years"
+            choices[mention] = Choice(choice.matches, basis)
     return choices
 
 
@@ -201,6 +207,11 @@ class _Surroundings:
             return spot, f"near {names}"
         spot = _nearest(spots, list(self._by_section.get(mention.section, ())), _IN_ITS_REGION)
         return (spot, "near the text's other places") if spot else None
+
+    def has_neighbour(self, mention: Occurrence, point: Point | None) -> bool:
+        """Whether another place that is named nearby lies in the region of `point`."""
+        others = (each.point for each in self._nearby(mention) if each.mention.name != mention.name)
+        return point is not None and any(_distance(point, o) < _IN_ITS_REGION for o in others)
 
     def _holder(self, mention: Occurrence) -> Occurrence | None:
         """The place named just before, such as 杭州 in 杭州錢塘."""

@@ -5,7 +5,7 @@ from ...documents.variants import folded
 from ..scope import Occurrence, Scope, pattern
 from .lookup import COUNTY, Match, Way, is_county, most_direct
 
-_NO_COUNTY = "-"  # a ward, a tomb or a fief, which has no unit of its own
+_NO_COUNTY = "-"  # a ward, a tomb or a foreign people, for which a gazetteer has no unit
 _FOLLOWING = {
     COUNTY: pattern("縣|令(?!狐)|尉|主簿|丞(?!相)"),
     "府": pattern("府|少?尹"),
@@ -14,7 +14,7 @@ _FOLLOWING = {
     folded("軍"): pattern("[等諸]?軍(?:使|$)|[等諸]軍"),
     "道": pattern("[等諸]道|道?(?:觀察|採訪|按察)"),
     "路": pattern("[等諸]路|路?(?:轉運|安撫|經略)"),
-    _NO_COUNTY: pattern("[里坊宮殿門寺]"),
+    _NO_COUNTY: pattern("[里坊宮殿門寺國蠻]|王子"),
 }
 _FIEFS = ("fengjun", "fengguo")  # as CBDB calls them
 _BURIAL = pattern("[葬卜祔謁]")
