@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -52,6 +53,9 @@ class Book:
     def insert(self, library: sqlite3.Connection, file_id: int, name: str) -> None:
         namesakes = Namesakes(partial(_bearers, library))
         self.mentions = list(mentions(self._documents, namesakes))
+        if name != self.witness.name:  # or its 軾 would be the 軾 of the other book of this name
+            old, new = f" in {self.witness.name}:", f" in {name}:"
+            self.mentions = [replace(m, entity=m.entity.replace(old, new)) for m in self.mentions]
         texts = [passage.text for passage in self._text.passages]
         library.execute("INSERT INTO texts VALUES (?, ?)", (file_id, "\n".join(texts)))
         text = searchable("\n".join(map(visible, texts)))

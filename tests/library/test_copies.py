@@ -58,6 +58,12 @@ def test_books_that_pass_through_one_scratch_name_are_all_held(library, tmp_path
     assert [message.split()[0] for message in caplog.messages] == ["added", "added", "replaced"]
 
 
+def test_two_books_of_one_name_share_nobody_who_is_known_only_within_his_book(library):
+    for text in "[軾]至京師。", "召[軾]，不應。":
+        guji_ner.write(guji_ner.resolve(book(text, "001.txt")), library)
+    assert len(set(find(Query("軾"), library).people)) == 2
+
+
 def test_one_edition_is_held_once_in_any_format_and_when_emended(library, tmp_path):
     text = "知杭州" + prose(1)
     tagged = kanripo(tmp_path / "a.txt", "WYG", text)
