@@ -25,6 +25,8 @@ class Mention:
     before: str
     name: str
     after: str
+    context: str | None
+    """All three with the model's pauses, if the passage has any."""
     score: float | None
     keys: Mapping[str, object]
     line: int

@@ -13,6 +13,7 @@ from ..documents.kinds import DATE, PERSON
 from ..documents.marks import CHECKED, Decision, Extent, Overlaps, Span, extent_of, overlap
 from ..documents.mention import Mention
 from ..documents.passages import place
+from ..documents.punctuation import text_with_pauses
 from ..documents.running_text import RunningText
 from ..documents.variants import folded, is_traditional, may_be_one
 from .people.namesakes import Namesakes, holds_across_texts, unnumbered
@@ -69,6 +70,7 @@ def _mentions_in_scope(
                 before=_unspaced(passage.text[max(span.start - CONTEXT, 0) : span.start]),
                 name=occurrence.written,
                 after=_unspaced(passage.text[span.end : span.end + CONTEXT]),
+                context=_with_pauses(passage, span) if passage.pauses else None,
                 score=span.score,
                 keys=span.extra,
                 line=document.line,
@@ -82,6 +84,13 @@ def _mentions_in_scope(
                 years=years,
                 entity=entities.of(span, occurrence),
             )
+
+
+def _with_pauses(passage: Document, span: Span) -> str:
+    before = text_with_pauses(passage, span.start - CONTEXT, span.start)
+    name = passage.text[span.start : span.end]
+    onwards = text_with_pauses(passage, span.start, span.end + CONTEXT)  # no pause is in a name
+    return _unspaced(f"{before}【{name}】{onwards[len(name) :]}")
 
 
 def _decisions_near(span: Span, near: Overlaps[Decision]) -> list[Decision]:

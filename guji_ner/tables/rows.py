@@ -65,6 +65,8 @@ def mention_row(mention: Mention) -> Row:
         "year": mention.year,
         **_whereabouts(mention),
     }
+    if mention.context:  # `before` and `after` place an edited row, so they stay the text's own
+        row["context"] = mention.context
     whole = with_further(row, mention.further_keys)
     further = list(whole)[len(row) :]
     watched = (key for key in (*_WATCHED, *further) if isinstance(whole[key], str))

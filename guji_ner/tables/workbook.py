@@ -28,7 +28,15 @@ logger = logging.getLogger(__name__)
 MAX_CELL = 32_767  # characters
 MAX_MENTIONS = 1_048_575  # a sheet's rows, less the headings
 _OF_DATES, _OF_NAMES = ("from", "to", "reign"), ("identity", "id", "latitude", "longitude")
-_WIDTHS = {"before": 32, "after": 32, "basis": 40, "forms": 28, "file": 20, "first_file": 20}
+_WIDTHS = {
+    "context": 64,
+    "before": 32,
+    "after": 32,
+    "basis": 40,
+    "forms": 28,
+    "file": 20,
+    "first_file": 20,
+}
 _WIDTHS |= {"office": 24, "value": 24, "reference": 22}
 
 

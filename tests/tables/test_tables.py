@@ -8,6 +8,7 @@ from helpers import with_names, write
 from marked_text import book, marked, resolved, with_keys
 
 import guji_ner
+from guji_ner.documents.marks import Pause
 
 TEXT = """卷一
 <開皇三年>，[李諤]字[士恢]，為(侍御史)，與[高熲]居{長安}。
@@ -111,3 +112,12 @@ def test_a_map_has_a_point_for_each_located_place(documents, tmp_path, caplog):
     assert feature["geometry"] == {"type": "Point", "coordinates": [108.9, 34.27]}
     assert (feature["properties"]["name"], feature["properties"]["first_year"]) == ("長安", 583)
     assert "no coordinates" in caplog.text
+
+
+def test_the_models_pauses_are_in_a_column_of_their_own(tmp_path):
+    pauses = Pause(4, "，"), Pause(6, "、"), Pause(9, "。")
+    guji_ner.write([marked("開皇三年[李諤][高熲]至", pauses=pauses)], tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        first, _ = csv.DictReader(file)
+    assert (first["before"], first["after"]) == ("開皇三年", "高熲至")
+    assert first["context"] == "開皇三年，【李諤】、高熲至。"
