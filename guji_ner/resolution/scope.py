@@ -171,7 +171,7 @@ class Scope:
         if not self.pauses:
             return self.text[start:end]
         ends = self.clause_ends
-        parts = []
+        parts: list[str] = []
         for at in ends[bisect_left(ends, start) : bisect_right(ends, end)]:
             parts += self.text[start:at], self.pauses.get(at, "")
             start = at

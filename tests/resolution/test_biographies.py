@@ -60,5 +60,9 @@ def test_a_life_runs_to_the_next_or_to_the_historians_appraisal():
     assert lives(text) == [("范雍", first), ("范宗傑", second)]
 
 
+def test_a_list_of_sons_ends_with_its_line():
+    assert identities(book("[沈傳師]子[詢]\n[柳璨]河東人也")) == ["沈傳師", "沈詢", "柳璨"]
+
+
 def test_an_empress_is_known_by_her_surname_and_name():
     assert identities("[文明王皇后]諱[元姬]，東海人也。父[肅]。") == ["王元姬", "王元姬", "王肅"]

@@ -23,6 +23,7 @@ _BEFORE_COURTESY_NAME = pattern(rf"\s*(?P<name>[^\W字諱]{{1,4}}){_PAUSE}?字\w
 _MORE_NAMES = pattern("者|字|[本初]?名")
 _MAY_OPEN = pattern(rf"[\w{PAUSES}]{{3,18}}?人")
 _RELATIVE = pattern(r"[子弟孫]\w{0,4}$")
+_AFTER_KIN = pattern("[祖父考兄弟子孫]$")
 _OF_A_MONK = pattern("[法道慧惠智僧曇普真圓淨妙善德行義覺悟了守清文如無元師]")
 _APPRAISAL = pattern(r"\s*(?:[論贊賛讚評]曰|史臣.{0,3}曰|太史公曰)")
 _LONGEST_NAME = 10
@@ -130,7 +131,10 @@ class _Biographies:
             is_place = self._begins_with_place(mention.end, origin.end("place"))
             return is_place or bool(origin["final"] or scope.mark_at(origin.end()))
         # A print shows no paragraph where the last one has filled its column.
-        if _COURTESY_NAME.search(scope.before(mention, 3) + mention.name[0]):
+        before = scope.before(mention, 3)
+        if _COURTESY_NAME.search(before + mention.name[0]):
+            return False
+        if _AFTER_KIN.search(before) and not scope.mark_before(mention.start):
             return False
         is_bare = not scope.has_own_marks(mention.paragraph)
         mark = scope.mark_before(mention.start)
@@ -149,7 +153,9 @@ class _Biographies:
         surname = written[consort.start : consort.stop] or written[: len(analysed(name).surname)]
         has_courtesy_name = _COURTESY_NAME.match(scope.text, end)
         ahead = scope.text[end : end + 600]
-        goes_by_the_rest = len(name) == 3 and ahead.count(name[1:]) > ahead.count(name)
+        goes_by_the_rest = len(name) in (2, 3) and (
+            ahead.count(name[1:]) - ahead.count(name) >= (1 if len(name) == 3 else 3)
+        )
         if not surname and (goes_by_the_rest or (has_courtesy_name and len(name) == 2)):
             is_lay = not (_OF_A_MONK.match(name) or analysed(name).clerical or analysed(name).title)
             surname = written[0] if is_lay and "姓" not in scope.text[end : end + 30] else ""

@@ -31,7 +31,7 @@ from .memory import Match, Memory
 from .opening import Opening
 from .person import Person
 from .personal_names import Tie, analysed
-from .ruler_titles import is_title
+from .ruler_titles import bearers, is_title
 from .rulers import RulerChooser
 from .stated_names import StatedNames
 
@@ -91,7 +91,7 @@ class _Book:
         self.appraisals = list(map(_Appraisal, appraisals(scope)))
         self.subjects: dict[int, Person] = {}
         """By where their lives begin."""
-        starts = (each.start for each in (*self.openings, *self.appraisals))
+        starts = [each.start for each in lives] + [each.start for each in self.appraisals]
         self._turns = sorted({*starts, len(scope.text)})
 
     def end_of_life(self, start: int) -> int:
@@ -258,11 +258,15 @@ class _Reader:
         return [each for each in rulers if each.person.may_live_in(year)]
 
     def _as_title(self, mention: Occurrence) -> list[Match]:
-        """敬宗 is 許敬宗 if he is in mind, and 子道宗 somebody's son."""
+        """敬宗 is 許敬宗 if he is in mind, and 子道宗 somebody's son. A 諱 settles any doubt."""
         name = analysed(mention.written).core
         for person in self._memory.in_mind(name, mention.start):
             if person.short_forms[name] is Tie.GIVEN_NAME and person.surname and not person.ruler:
                 return [Match(person, Tie.GIVEN_NAME.value)]
+        stated = [folded(each.written) for each in names_after(self._book.names, mention)]
+        for ruler in bearers(mention.name) if stated else ():
+            if any(folded(own) in stated for own in ruler.names):
+                return [Match(self._cast.ruler(ruler), "title of")]
         rulers = self._as_ruler(mention)
         own = (each.person.ruler for each in rulers if each.person.ruler)
         if any(self._book.rulers.is_of_the_day(ruler, mention.start) for ruler in own):

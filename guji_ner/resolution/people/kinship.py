@@ -20,7 +20,7 @@ _KIN_BEFORE = pattern(
 _NO_RELATIVE_OF_HIS = pattern("(?:弟子|皇.?[子弟兄孫姪]|王，?[長次]?[子弟孫])$")
 _DIES = pattern("[已既尋]?[卒死薨]，?")
 _BEGETS = pattern("生")
-_NEXT_IN_LIST = pattern("[、，]?(?:[次長季少幼仲叔][子弟]?曰?|曰|[及與])?$")
+_NEXT_IN_LIST = pattern("[、，]?(?:[次長季少幼仲叔][子弟]?曰?|曰|[及與])?")
 _KIN_AFTER = pattern(
     rf"者?，?即?(?:[公君]之|於[公君]為|之)?{_TERM}[也。，]|之後|之裔|[^也。公]{{0,14}}[公君]之{_TERM}"
 )
@@ -110,7 +110,7 @@ class Kinships:
             return None
         between = self._scope.text[previous.end : mention.start]
         is_plain = between in ("", "、") and not _has_surname(mention.name)
-        is_listed = between.strip("、，") and _NEXT_IN_LIST.match(between)
+        is_listed = between.strip("、，") and _NEXT_IN_LIST.fullmatch(between)
         if between[-1:] in ("及", "与") and _has_surname(mention.name):
             return None
         return self._last[1] if is_plain or is_listed else None
