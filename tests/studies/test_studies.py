@@ -73,6 +73,23 @@ def test_no_cell_inherits_the_head_of_a_trained_backbone(study, trained, tmp_pat
         assert row["constrained_f1"] < 0.2
 
 
+def test_a_study_goes_on_from_results_of_version_1(study, tmp_path):
+    cells = "ablation", "--no-bilstm", "--head", "softmax", "--max_steps", 1
+    study(*cells)
+    released = json.loads((ROOT / "benchmarks/results/ablation.jsonl").read_bytes().splitlines()[0])
+    assert (released["format_version"], "fold" in released["setup"]) == (1, False)
+    rows = read_rows(tmp_path / "ablation.jsonl")
+    for row in rows:
+        setup = {
+            name: value
+            for name, value in row["setup"].items()
+            if name in released["setup"] or name == "max_steps"
+        }
+        row.update(format_version=1, setup=setup)
+    (tmp_path / "ablation.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    assert "0 of 2 cells are left" in study(*cells).err
+
+
 def test_a_study_goes_on_in_another_precision_and_says_so(study):
     cells = "ablation", "--no-bilstm", "--max_steps", 1
     assert "have been run, in bf16." in study(*cells, "--head", "softmax", "--bf16").out
