@@ -11,20 +11,20 @@ import argparse
 import json
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import guji_ner
 from guji_ner import Document
 from guji_ner.documents.days import iso_day
+from guji_ner.documents.edition import MAIN
 from guji_ner.documents.marks import Fact
 from guji_ner.documents.passages import passages
 from guji_ner.documents.variants import folded
-from guji_ner.resolution.dates.dating import resolve_dates
 from guji_ner.resolution.lives.fact_finding import with_facts
-from guji_ner.resolution.people.identifying import resolve_people
-from guji_ner.resolution.scope import Scope
 
 GROUPS = {"office": "offices", "kin": "kin"} | dict.fromkeys(
     ("courtesy", "origin", "died", "age"), "particulars"
@@ -107,18 +107,24 @@ def score(lives: list[dict[str, Any]], chapters: dict[str, Document], misses: bo
     print(f"years of {years.total()} dated posts: {', '.join(shares)}")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+def resolved(documents: list[Document]) -> tuple[list[Document], float]:
+    """With the seconds that finding their facts took."""
+    spent = 0.0
+
+    def timed(*arguments: Any) -> list[Document]:
+        nonlocal spent
+        start = time.process_time()
+        found = with_facts(*arguments)
+        spent += time.process_time() - start
+        return found
+
+    with patch("guji_ner.resolution.resolver.with_facts", timed):
+        return list(guji_ner.resolve(documents)), spent
 
 
-def time_of_facts(text: list[Document]) -> float:
-    """For passages that are read as one text."""
-    scope = Scope(text, only_given=True)
-    timeline = resolve_dates(scope, None)
-    resolve_people(scope, timeline)
-    return seconds(lambda: with_facts(text, scope, timeline))
+def as_one_text(documents: list[Document]) -> list[Document]:
+    main_text = (each for each in passages(documents) if each.extra["layer"] == MAIN)
+    return [replace(each, extra={}, source="text.txt") for each in main_text]
 
 
 def main() -> None:
@@ -130,19 +136,19 @@ def main() -> None:
     lives = list(map(json.loads, (options.folder / "lives.jsonl").read_text("utf-8").splitlines()))
     files = sorted({life["file"] for life in lives})
 
-    model = guji_ner.load(options.model) if options.model else guji_ner.load()
+    model = guji_ner.load(options.model)
     raw = [guji_ner.read(options.folder / file)[0] for file in files]
-    tagged: list[Document] = []
-    tagging = seconds(lambda: tagged.extend(guji_ner.tag(raw, model)))
-    chapters = {file: guji_ner.resolve(each)[0] for file, each in zip(files, tagged, strict=True)}
-    score(lives, chapters, options.misses)
+    start = time.process_time()
+    tagged = list(guji_ner.tag(raw, model))
+    tagging = time.process_time() - start
+    chapters, finding = resolved(tagged)
+    score(lives, dict(zip(files, chapters, strict=True)), options.misses)
 
-    finding = sum(time_of_facts(list(passages([each]))) for each in tagged)
     print(f"tagging {tagging:.1f} s, facts {finding:.2f} s: {100 * finding / tagging:.1f}%")
-    for copies in 1, 2, 4:
-        text = list(passages(tagged)) * copies
+    for copies in 1, 4:
+        text = as_one_text(tagged) * copies
         length = sum(len(passage.text) for passage in text)
-        each = 1e6 * time_of_facts(text) / length
+        each = 1e6 * resolved(text)[1] / length
         print(f"one text of {length:,} characters: {each:.1f} microseconds for each")
 
 

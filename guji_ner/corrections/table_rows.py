@@ -69,7 +69,7 @@ class EditedRow:
             )
 
 
-FactSheet = list[tuple[str, Mapping[str, str]]]
+FactSheet = list[tuple[str, dict[str, str]]]
 """Where each row of a table of facts, appointments or lives stands, and its cells."""
 
 

@@ -12,6 +12,7 @@ No two facts of one kind share a character, so a decision names its fact by the 
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from .keys import DECIDED
 from .marks import Decision, Fact, Overlaps, extent_of, overlap
@@ -116,7 +117,9 @@ def _changed(found: Fact | None, decisions: list[Decision]) -> list[Fact]:
     """The fact as the decisions have it, or none if too little of it is known."""
     said = {kind_and_key(each)[1]: each.value for each in decisions}
     seen = _read_seen(said.pop(AS_SEEN, None))
-    keys = {"person": found.person, VALUE: found.value, **found.keys} if found else dict(seen)
+    keys: dict[str, Any] = dict(seen)
+    if found:
+        keys = {"person": found.person, VALUE: found.value, **found.keys}
     outdated = [key for changed in said for key in _OUTDATED_BY.get(changed, ())]
     if "from" in said or "to" in said:
         outdated += (key for key in _OF_THE_DATE if key not in ("from", "to"))

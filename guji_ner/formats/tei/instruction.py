@@ -50,7 +50,7 @@ def instruction(documents: Sequence[Document]) -> str:
         record["overruled"] = [anchored(span_record(s), s, running.text) for s in overruled]
     if any(document.pauses or document.facts for document in documents):
         running = RunningText(documents)
-        marks = {name: tuple(running.marks(name)) for name in ("pauses", "facts")}
+        marks: Marks = {name: tuple(running.marks(name)) for name in ("pauses", "facts")}
         record |= mark_keys(replace(Document(""), **marks))
     if not record:
         return ""

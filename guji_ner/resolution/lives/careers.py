@@ -63,12 +63,10 @@ def read_held_post(story: Story, match: re.Match[str]) -> None:
         return
     if prose.follows("leaves_held_post", posts[0].end) and not is_only_said(story, match.start()):
         story.read_to = posts[0].end
-        name = folded(prose.written(posts[0].start, posts[0].end))
+        name = prose.words[posts[0].start : posts[0].end]
         earlier = (folded(str(value)) for kind, value in holder.known if kind == "office" and value)
-        is_student = name.endswith("生")
-        if not is_student and not any(
-            each.endswith(name) or name.endswith(each) for each in earlier
-        ):
+        is_new = not any(each.endswith(name) or name.endswith(each) for each in earlier)
+        if is_new and not prose.ends_in("student", posts[0].start, posts[0].end):
             add_posts(story, holder, posts[:1], "office", match.span("verb"), is_dated=False)
 
 
@@ -201,7 +199,7 @@ def _are_posts(story: Story, verb: Verb, group: str | None, posts: list[Post]) -
     ends_clause = prose.follows("after_post", first.end)
     if group and prose.reads("must_be_plain", *verb):
         is_post = prose.follows("opens_post", first.start) or prose.follows("governs", first.start)
-        return bool(is_solid and is_post and ends_clause and not is_before_name)
+        return bool(is_solid and is_post and ends_clause and prose.letter(first.end) != "P")
     if group:
         is_passive = is_before_name and prose.words[slice(*verb)] == folded("為")
         is_bureau = rule("bureau").search(prose.shape, first.start, first.end)

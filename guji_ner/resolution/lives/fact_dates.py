@@ -11,6 +11,7 @@ from .prose import Prose
 
 _REACH_IN_A_LIFE = 120  # characters after a date, within which an event is still of that date
 _REACH_IN_ANNALS = 150
+_LIFETIME = 100 * 365  # days
 _MOST_PASSED_OVER = 4  # dates that could not be read, in the search for one that could
 
 
@@ -54,13 +55,14 @@ class FactDates:
         return None if is_early else first
 
     def bounds(self, at: int) -> Keys:
-        """Those of the dates on either side. If they are out of order, one is a look back."""
+        """Those of the dates on either side. If out of order or far apart, one is a look back."""
         number = bisect_right(self._in_order, at)
         earlier = self._in_order[max(number - _MOST_PASSED_OVER, 0) : number]
         later = self._in_order[number : number + _MOST_PASSED_OVER]
         first = next(filter(None, map(self.of_date, reversed(earlier))), {}).get("from")
         last = next(filter(None, map(self.of_date, later)), {}).get("to")
-        if first and last and (iso_day(first) or 0) > (iso_day(last) or 0):
+        days = (iso_day(last) or 0) - (iso_day(first) or 0)
+        if first and last and not 0 <= days <= _LIFETIME:
             return {}
         return {"not_before": first, "not_after": last}
 

@@ -158,7 +158,7 @@ def read_lineage(story: Story, match: re.Match[str]) -> None:
     if reaches_subject and subject:
         for steps, name in enumerate(reversed(names)):
             add_relative(story, subject, name, verb, FOREBEARS[min(steps, len(FOREBEARS) - 1)])
-    else:
+    elif not subject or subject.surname:  # a monk's forebears have one that his life may not give
         father = identified(story, names[0], subject.surname if subject else None)
         for name in names[1:]:
             is_somebody = father and is_known(father)

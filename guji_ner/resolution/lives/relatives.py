@@ -35,7 +35,9 @@ def identified(story: Story, name: Words, surname: str | None) -> Figure | None:
     parts = analysed(written)
     if "某" in written:
         return None
-    if not surname or parts.is_ruler or (mention and mention.decided("identity")):
+    is_sovereign = parts.is_ruler or prose.letter(name[0] - 1) == "帝"
+    is_sovereign |= len(written) > 1 and prose.ends_in("sovereign", *name)
+    if not surname or is_sovereign or (mention and mention.decided("identity")):
         return story.figure(identity, name[0])
     # After 諱 stands the given name itself, whomever the mention was taken for.
     is_taboo_name = prose.words[name[0] - 1] == folded("諱")
