@@ -72,6 +72,7 @@ class Job:
 
         names = find_files(inputs, output)
         self.files = list(names)
+        self.files_of_all_shards = self.files
         self.has_several = len(names) > 1 or any(path.is_dir() for path in inputs)
         # A corpus that is tagged keeps its shape, whatever its records say of their files.
         keeps_shape = shard or (for_tagging and form in (None, *_RECORDS))

@@ -71,10 +71,14 @@ def run_tagging(job: Job, tag: TagStep, *later_steps: Step) -> None:
     """With an output, several files are shared among the processes, and long work can resume.
 
     A later step whose results depend on its options gives these as its `fingerprint()`.
+    One whose results depend on other inputs is told of them through its `know_of`.
     """
     processes = tag.processes
     if job.output is None and processes.size > 1:
         raise GujiNerError("several processes cannot share standard output; give --output")
+    for step in later_steps:
+        if hasattr(step, "know_of"):
+            step.know_of(job.files_of_all_shards, job.inputs.whole)
     is_long = processes.size == 1 and sum(map(size_of, job.files)) > TAGGED_AT_ONCE
     if job.output is not None and (job.has_several or is_long):
         steps = [step.fingerprint() for step in (tag, *later_steps) if hasattr(step, "fingerprint")]

@@ -1,16 +1,15 @@
 """Documents in, and the same documents out with their derived values worked out again."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, takewhile
+from itertools import chain, groupby
 from pathlib import Path
 
 from ..documents.days import Years
 from ..documents.derivation import (
     RESOLVED_WITH,
     Derivation,
-    Ending,
     OwnReign,
     derivation_of,
     is_resolved,
@@ -21,7 +20,7 @@ from ..documents.passages import passages, with_all_passages
 from ..errors import GujiNerError
 from ..lists.authority import AuthorityList
 from .bare_wording import BareWording
-from .dates.chapters import Chapter, chapter_of
+from .dates.chapters import Chapters
 from .dates.dating import reigns_named, resolve_dates
 from .findings import has_listed_keys, with_findings
 from .links.linking import link
@@ -47,7 +46,7 @@ class Resolver:
     scope: str | None = None
     afresh: bool = False
     reigns: Sequence[OwnReign] = ()
-    _endings: dict[Chapter, Ending | None] = field(default_factory=dict, init=False, repr=False)
+    _chapters: Chapters = field(default_factory=Chapters, init=False, repr=False)
     _recorded_lists: dict[tuple[str, str | None], AuthorityList | None] = field(
         default_factory=dict, init=False, repr=False
     )
@@ -79,31 +78,24 @@ class Resolver:
         stamps = [each.stamp for each in self.authority]
         return [stamps, self.years, self.scope, self.afresh, self.reigns]
 
-    def chapters_unseen(self, file: Path, files: Iterable[Path]) -> list[Path]:
-        """Those of `files` that lead up to `file` as chapters do, and that have yet to pass
-        through here. A run that skips files must pass these first, in this order."""
-        earlier = {chapter_of(each.as_posix()): each for each in takewhile(file.__ne__, files)}
-        chapter, unseen = chapter_of(file.as_posix()), []
-        while chapter and chapter.before in earlier and chapter.before not in self._endings:
-            chapter = chapter.before
-            unseen.append(earlier[chapter])
-        return unseen[::-1]
+    def know_of(self, files: Iterable[Path], read: Callable[[Path], list[Document]]) -> None:
+        """Be told of all inputs, since a chapter may follow one that this process skips."""
+        self._chapters.know_of(files, read)
 
     def _resolved(self, documents: list[Document]) -> list[Document]:
         recorded = derivation_of(documents[0])
         settings = self._settings(recorded, documents)
+        settings = self._chapters.following_on(origin(documents[0]), documents, settings)
         at_hand = [self._list(*each, documents[0]) for each in settings.authority]
         lists = [each for each in at_hand if each]
 
         bare = BareWording(list(passages(documents)))
         before = bare.passages
         scope = Scope(before, only_given=True)
-        settings = replace(settings, reigns=reigns_named(settings.reigns, scope))
+        settings = replace(settings, reigns=reigns_named(settings.reigns, scope, settings.follows))
         lives = openings(scope)
         starts = [life.start for life in lives]
         timeline = resolve_dates(scope, starts, settings.years, settings.reigns, settings.follows)
-        if chapter := chapter_of(origin(documents[0])):
-            self._endings[chapter] = timeline.ending
         people = resolve_people(scope, timeline, lives, settings.years)
         if lists:
             link(scope, people, lists, timeline, settings.years)
@@ -126,15 +118,10 @@ class Resolver:
             recorded = Derivation(unknown_lists=any(map(has_listed_keys, spans)))
         lists = {each.path.as_posix(): each.encoding for each in self.authority}
         lists |= {path: encoding for path, encoding in recorded.authority if path not in lists}
-        chapter = chapter_of(origin(documents[0]))
-        # Only a file's first text follows the chapter before; its further records stand alone.
-        is_first = chapter is not None and chapter not in self._endings
-        follows = self._endings.get(chapter.before, recorded.follows) if chapter else None
         given = {name for name, *_ in self.reigns}
         return replace(
             recorded,
             reigns=(*self.reigns, *(each for each in recorded.reigns if each[0] not in given)),
-            follows=follows if is_first else recorded.follows,
             years=(self.years[0], self.years[1]) if self.years else recorded.years,
             scope=self.scope or recorded.scope,
             authority=tuple(lists.items()),

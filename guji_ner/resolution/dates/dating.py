@@ -67,13 +67,15 @@ def resolve_dates(
     return timeline
 
 
-def reigns_named(reigns: Sequence[OwnReign], scope: Scope) -> tuple[OwnReign, ...]:
-    """Those of the user's reigns whose name the text holds, in any spelling."""
-    return tuple(
-        reign
-        for reign in reigns
-        if any(name in scope.text for name in spellings_of(folded(reign[0])))
-    )
+def reigns_named(
+    reigns: Sequence[OwnReign], scope: Scope, follows: Ending | None
+) -> tuple[OwnReign, ...]:
+    """Those of the user's reigns that the text names in any spelling, or runs on in."""
+
+    def is_named(name: str) -> bool:
+        return any(each in scope.text for each in spellings_of(folded(name)))
+
+    return tuple(r for r in reigns if is_named(r[0]) or (follows and follows[0] == r[0]))
 
 
 def _mentions(scope: Scope, openings: Sequence[int], table: ReignTable) -> list[Mention]:

@@ -71,10 +71,15 @@ def untagged(scope: Scope, reader: MentionReader, table: ReignTable) -> Iterator
             name = _reign_in([text[max(start - n, 0) : start] for n in (4, 3, 2)], table)
         start -= len(name)
         is_plain = kind in ("month", "next_year") or (kind == "year" and "月" in sign[0])
+        if kind == "year" and not (name or is_plain):  # 五年，卒, or 五年春 as annals have it
+            ends_date = scope.text[end : end + 1] in "，春夏秋冬"
+            is_plain = ends_date and scope.mark_before(start) in ("。", "\n")
         if (name or is_plain) and is_free(start, end):
             mention = Mention(start, end, scope.written[start:end], [])
             reader.read(mention, text[start:end])
-            mention.is_doubtful = mention.is_doubtful or bool(name)
+            # Two characters before 中 or 三年 may spell a reign's name by chance.
+            is_sure = kind == "year" and ("月" in sign[0] or scope.mark_before(start))
+            mention.is_doubtful = mention.is_doubtful or bool(name and not is_sure)
             if not name:
                 mention.as_no_date = min(mention.as_no_date, _MAY_BE_NO_DATE)
             if mention.senses:
@@ -94,7 +99,7 @@ def days_tagged_as_people(scope: Scope) -> Iterator[Occurrence]:
 
 
 def _accession(scope: Scope, start: int, end: int, name: str, years: dict[Reign, int]) -> Mention:
-    senses = [Sense(Phrase(), [Meant(reign, 0) for reign in years], name)]
+    senses = [Sense(Phrase(), [Meant(reign, 0, len(years) == 1) for reign in years], name)]
     words = scope.written[start:end]
     return Mention(
         start, end, words, [], senses, is_doubtful=True, accession=years, is_proclaimed=True
