@@ -11,7 +11,7 @@ from .readings import PAST_THE_END, YEAR, Reading
 Choices = list[Choice[Thread, Taken]]
 
 _CLEAR_LEAD = 1.5  # the best reading is then some four times as likely as the next
-_WORTH_SHOWING = 2.5
+_WORTH_SHOWING = 3.0
 _MOST_CANDIDATES = 12
 
 

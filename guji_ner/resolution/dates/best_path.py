@@ -8,7 +8,7 @@ State = TypeVar("State", bound=Hashable)
 Item = TypeVar("Item")
 Label = TypeVar("Label")
 
-_WIDTH = 9.0  # a path that has fallen this far behind is given up
+_WIDTH = 8.0  # a path that has fallen this far behind is given up
 _MOST_STATES = 16
 _NEAR = 3.0
 

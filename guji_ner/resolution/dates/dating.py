@@ -39,7 +39,7 @@ def resolve_dates(
     mentions = _mentions(scope, openings, table)
     before = _moment_of(follows, table) if follows else None
     clues = [
-        (mention.start, reign_clue(sense.name, (meant.reign for meant in sense.reigns)))
+        (mention.start, reign_clue(sense.name, tuple(meant.reign for meant in sense.reigns)))
         for mention in mentions
         for sense in mention.senses[:1]
         if sense.reigns and sense.phrase.reign and not (mention.is_doubtful or mention.given)

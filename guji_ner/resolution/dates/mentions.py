@@ -21,7 +21,7 @@ from .readings import ABOUT, DAY, MONTH, SEASON, YEAR
 
 # A bare 三年 or 七日 is a length of time after these words, or before those.
 _BEFORE_DURATION = pattern(
-    """(?: [居凡經積歷逾踰閱垂近僅滿約立行留住止病過已每期復給免徒喪壽餘數]
+    """(?: [居凡經積歷逾踰閱垂近僅滿約立行留住止病過已每期復給免徒喪去壽餘數]
          | [不未後前共計得可且將此是斯] | 在.{1,2} | [繫系]獄
          | 即位|享國|首尾|出入|視事|[二三四五六七八九十百] )$"""
 )
@@ -38,6 +38,7 @@ _BEFORE_DATE_OF_DEATH = pattern("[卒薨崩終殂歿沒死逝寂化享壽]")
 _PROCLAIMING = pattern("(?:改元|改年|建元|年號|號)[為曰]?$")
 _STATE_ALONE = pattern("(?:^|[以於于至及自到逮迄暨迨洎時在即當]).$")
 _OWNER_LENGTH = 8
+_GUESSES = 3
 _SURELY_DAYS = 12  # cyclical days in a section that make it annals
 
 
@@ -97,8 +98,11 @@ class Mention:
     cue: Cue = Cue.NONE
     aside: range | None = None
     opens_paragraph: bool = False
+    opens_clause: bool = False
     opens_section: bool = False
     in_annals: bool = False
+    may_be_guessed: bool = False
+    """It is among its section's first bare years, before any paragraph opens with a reign."""
     next_named: "Mention | None" = None
     """The next in its section or life that names a reign."""
     days_ahead: int = 0
@@ -111,6 +115,10 @@ class Mention:
         return is_alone and not self.is_doubtful
 
     @property
+    def has_first_month(self) -> bool:
+        return "正月" in self.words or "春" in self.words
+
+    @property
     def last_sense(self) -> Sense:
         """Of those that take all its words, the one that assumes least."""
         return self.senses[-1 - self.senses[-1].is_tail]
@@ -121,6 +129,7 @@ class MentionReader:
         self._scope, self._table = scope, table
         people = scope.of_kind(PERSON)
         self._people = {person.name for person in people if len(person.name) > 2}
+        self._person_ends = {person.end for person in people}
         self._place_ends = {place.end for place in scope.of_kind(PLACE)}
         self._name_ends = {o.end for o in scope.occurrences if o.kind != DATE and len(o.name) > 1}
 
@@ -141,9 +150,18 @@ class MentionReader:
 
     def read(self, mention: Mention, words: str) -> None:
         """Give it the senses of its folded words."""
+        before = self._scope.text[mention.start - 1 : mention.start]
+        is_leap = before == "闰" or (before == "后" and words.startswith("九月"))
+        words = before * is_leap + words
         phrase = parse(words, self._table)
         if phrase is None:
             mention.lets_time_pass = self._is_age_in_life(mention, words)
+            return
+        if before == "某" and not phrase.reign:  # 某甲子 is a day left blank
+            return
+        follows_event = before == "之" and not self._scope.mark_before(mention.start)
+        if phrase.years_on and follows_event and self._has_clauses(mention):
+            mention.lets_time_pass = True  # 即位之明年 is not counted from the last date
             return
         if phrase.reign:
             self._read_named(mention, phrase, words)
@@ -157,7 +175,7 @@ class MentionReader:
             mention.senses = [Sense(phrase)]
             mention.as_no_date = self._as_duration(mention, phrase, words)
         if phrase.gives_year or phrase.reign:
-            mention.cue = self._cue(mention)
+            mention.cue = self._cue(mention, phrase)
 
     def _read_named(self, mention: Mention, phrase: Phrase, words: str) -> None:
         clause, opens_clause = self._clause_before(mention)
@@ -173,7 +191,12 @@ class MentionReader:
         is_firm = in_span.is_whole or (opens_clause and not phrase.owner)
         self._add_named(mention, phrase, clause + phrase.owner, is_firm)
         # Part of a name that the tables lack, as 嘉慶 is of 彰聖嘉慶, is no match.
-        mention.is_doubtful = bool(phrase.owner) and not in_span.name
+        is_checked = phrase.year and phrase.year_cycle is not None
+        mention.is_doubtful = bool(phrase.owner and not in_span.name and not is_checked)
+        # A rebel may proclaim an old name again, and 臨大寶之五載 is an emperor's fifth year.
+        mention.is_doubtful |= mention.is_proclaimed or bool(
+            phrase.year and f"{phrase.reign}之" in words
+        )
         name = clause[-2:] + phrase.owner + phrase.reign
         if phrase.year and (name[-3:] in self._people or name[-4:] in self._people):
             mention.senses.append(Sense(phrase._replace(reign="", owner="")))  # 竇建德 and 四年
@@ -181,7 +204,8 @@ class MentionReader:
     def _add_named(self, mention: Mention, phrase: Phrase, before: str, is_firm: bool) -> None:
         owner = owner_in(before, self._table)
         is_a_word = phrase.owner or mention.start in self._place_ends or len(owner.name) > 1
-        if not (is_a_word or _STATE_ALONE.search(before)):
+        is_alone = _STATE_ALONE.search(before) and mention.start not in self._person_ends
+        if not (is_a_word or is_alone):
             owner = Owner()  # the last character of another word, as in 改元, is no dynasty
         is_firm = is_firm and (owner.is_whole or bool(phrase.owner))
         reigns = named_reigns(phrase, owner, is_firm, self._table)
@@ -195,6 +219,13 @@ class MentionReader:
         clause, opens_clause = self._clause_before(mention)
         wider = parse(clause + words, self._table) if clause else None
         owner = owner_in(clause + phrase.owner, self._table)
+        if mention.start in self._scope.pauses and not phrase.owner:
+            # A model may put a pause between a heading's king and his year: 威烈王。二十三年.
+            scope, start = self._scope, mention.start
+            named = owner_in(scope.text[max(start - _OWNER_LENGTH, 0) : start], self._table)
+            counts = any(ruler.counted_from is not None for ruler in named.rulers)
+            if counts and scope.mark_before(start - len(named.name)) in ("。", "\n"):
+                owner = named
         is_own = len(phrase.owner) > 1 or (opens_clause and owner.is_whole)
         if wider and wider.reign and wider.year == phrase.year:
             self._add_named(mention, wider._replace(owner=""), wider.owner, opens_clause)
@@ -245,8 +276,7 @@ class MentionReader:
         if _BEFORE_DATE.search(clause):
             return 4.5
         # Only where clauses are marked can a date be expected to open one.
-        nearby = scope.text[max(mention.start - 20, 0) : mention.end + 20]
-        if any(mark in nearby for mark in "，、；："):
+        if self._is_punctuated(mention):
             return -math.inf
         return 1.0 if scope.pauses else 3.0
 
@@ -255,7 +285,7 @@ class MentionReader:
         before = self._scope.text[max(mention.start - 12, 0) : mention.start]
         return bool(_AGE.match(words)) and not _BEFORE_DATE_OF_DEATH.search(before)
 
-    def _cue(self, mention: Mention) -> Cue:
+    def _cue(self, mention: Mention, phrase: Phrase) -> Cue:
         scope = self._scope
         before = scope.punctuated(max(mention.start - 12, 0), mention.start)
         if mention.start > 12 and not scope.mark_before(mention.start - 12):
@@ -264,7 +294,24 @@ class MentionReader:
             _AFTER_CITED.match(scope.text, mention.end) and _reads_on(scope, mention)
         ):
             return Cue.CITED
-        return Cue.LOOK_BACK if _LOOK_BACK.search(before) else Cue.NONE
+        if _LOOK_BACK.search(before):
+            return Cue.LOOK_BACK
+        if phrase.part_of_reign and not mention.is_proclaimed:
+            clause = self._clause_before(mention)[0]
+            is_within_clause = len(clause) > 1 and not _BEFORE_DATE.search(clause)
+            if "时" in scope.text[mention.end - 1 : mention.end + 1] or (
+                is_within_clause and self._has_clauses(mention)
+            ):
+                return Cue.CITED
+        return Cue.NONE
+
+    def _has_clauses(self, mention: Mention) -> bool:
+        """Whether the text or a model marks where the clauses around it end."""
+        return bool(self._scope.pauses) or self._is_punctuated(mention)
+
+    def _is_punctuated(self, mention: Mention) -> bool:
+        nearby = self._scope.text[max(mention.start - 20, 0) : mention.end + 20]
+        return any(mark in nearby for mark in "，、；：")
 
     def _continues(self, pieces: list[Occurrence], following: Occurrence) -> bool:
         """Whether a span narrows the date that it touches, rather than beginning another."""
@@ -306,7 +353,7 @@ def _reads_on(scope: Scope, mention: Mention) -> bool:
     return not scope.mark_at(mention.end)
 
 
-def _tails(mention: Mention, scope: Scope) -> list[Sense]:
+def _tails(mention: Mention) -> list[Sense]:
     """In annals, the month or day at the end of a span may have nothing to do with its year."""
     phrase = mention.senses[0].phrase
     if mention.opens_paragraph or not (phrase.gives_year and phrase.years_on is None):
@@ -317,7 +364,8 @@ def _tails(mention: Mention, scope: Scope) -> list[Sense]:
     cycle = phrase.day_cycle if phrase.gives_month or phrase.gives_day else phrase.year_cycle
     tail = Phrase(season=phrase.season, month=phrase.month, leap=phrase.leap, day_cycle=cycle)
     is_likely = not (phrase.gives_month and (phrase.year or phrase.reign))
-    cost = 0.0 if is_likely else 3.0 if scope.mark_before(mention.start) else 1.5
+    cost = 0.0 if is_likely else 3.0 if mention.opens_clause else 1.5
+    cost += 3.0 * (not has_cycle)
     return [Sense(tail, cost=cost, is_tail=True)]
 
 
@@ -327,9 +375,11 @@ def place(mentions: list[Mention], scope: Scope, openings: Sequence[int]) -> Non
     sections = [bisect_right(scope.section_starts, mention.start) for mention in mentions]
     days: Counter[int] = Counter()
     years: Counter[int] = Counter()
+    bare: Counter[int] = Counter()
     for mention, section in zip(mentions, sections, strict=True):
         phrase = mention.senses[0].phrase if mention.senses else Phrase()
         days[section] += phrase.day_cycle is not None
+        bare[section] += phrase.bare_cycle
         years[section] += phrase.year_cycle is not None and not phrase.bare_cycle
 
     last_place = 1, 0
@@ -338,21 +388,27 @@ def place(mentions: list[Mention], scope: Scope, openings: Sequence[int]) -> Non
         mention.aside = scope.asides[at] if at >= 0 and mention.start in scope.asides[at] else None
         paragraph = scope.paragraph_starts[bisect_right(scope.paragraph_starts, mention.start) - 1]
         mention.opens_paragraph = len(scope.text[paragraph : mention.start][:9].strip()) <= 1
-        is_annals = days[section] >= _SURELY_DAYS
+        mention.opens_clause = bool(scope.mark_before(mention.start))
+        has_days = days[section] > years[section]
+        is_annals = has_days and days[section] + bare[section] >= _SURELY_DAYS
         mention.in_annals = is_annals
         mention.lets_time_pass &= not is_annals
         here = section, 0 if is_annals else bisect_right(openings, mention.start)
         if mention.aside is None:
             mention.opens_section, last_place = here != last_place, here
         # Where the cycle is used more for days than for years, a bare 丙午 is a day.
-        if (
-            days[section] > years[section]
-            and mention.senses
-            and mention.senses[0].phrase.bare_cycle
-        ):
+        if has_days and mention.senses and mention.senses[0].phrase.bare_cycle:
             mention.senses = [Sense(Phrase(day_cycle=mention.senses[0].phrase.year_cycle))]
         elif is_annals and mention.senses:
-            mention.senses += _tails(mention, scope)
+            mention.senses += _tails(mention)
+
+    guesses = _GUESSES
+    for mention in mentions:
+        guesses = _GUESSES if mention.opens_section else guesses
+        if mention.senses and mention.aside is None and mention.last_sense.phrase.year:
+            mention.may_be_guessed = guesses > 0 and mention.last_sense.reigns is None
+            is_heading = mention.opens_paragraph and mention.last_sense.reigns
+            guesses = 0 if is_heading else guesses - mention.may_be_guessed
 
     ahead, last_section, named = 0, None, None
     for mention, section in zip(reversed(mentions), reversed(sections), strict=True):

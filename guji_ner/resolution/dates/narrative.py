@@ -36,7 +36,8 @@ _KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 2.3, FOREIGN: 3.2}
 _VOUCHED_FOR = 2.5
 _OTHER_STATE = 0.7
 _LIFETIME = 70
-_GOING_BACK = 2.2
+_BY_CUSTOM = 1.6  # a bare year is mostly in the reign that was named last
+_GOING_BACK = 2.7
 _ASIDE = {Cue.NONE: 3.2, Cue.LOOK_BACK: 0.5, Cue.CITED: 0.5}
 _STAY_ASIDE = {Cue.NONE: 1.5, Cue.LOOK_BACK: 0.3, Cue.CITED: 3.0}
 _NEW_PARAGRAPH = 2.5  # which ends a look back
@@ -44,9 +45,11 @@ _LEAVE_THE_LAST_DATE = 2.0  # 明年 and 是歲 point to the date that was given
 _IN_PASSING = 3.0  # a month that is spoken of before its time
 _ACROSS_A_BREAK = 5.5
 _NOT_READ = 6.0
-_GUESS = 5.0
+_NOT_READ_THOUGH_IT_FITS = 8.0
+_GUESS = 6.0
 _DAYS_FOR_A_GUESS = 6
 _SHORTLY, _SHORTLY_BONUS = 40, 2.0
+_ACCESSION_IN_TURN = 1.3
 _DOUBT = 2.6
 _OUT_OF_TURN = 2.5
 
@@ -85,8 +88,9 @@ class Narrative:
     def __init__(self, setting: Setting, table: ReignTable) -> None:
         self._setting, self._table = setting, table
         self._mention: Mention | None = None
-        self._named: list[Reading] = []
-        self._least_support = 0.0
+        self._named: list[tuple[Reading, float]] = []
+        """The readings that name their reign, each with what its setting adds to its cost."""
+        self._least_support = self._least_named = 0.0
         self._guessed: tuple[Mention | None, list[Reading]] = None, []
 
     def steps(self, mention: Mention, thread: Thread) -> list[Step]:
@@ -104,7 +108,10 @@ class Narrative:
             return [(0.0, thread, _UNREAD)]
 
         steps: list[Step] = []
-        for reading in self._named:
+        for reading, support in self._named:
+            if thread.now and support > self._least_support:
+                # The dates around it are in the setting and on the path, but count only once.
+                reading = reading.by(0.5 * (self._least_support - support), reading.grounds)
             steps += self._to_named(mention, reading, thread)
         for sense in mention.senses:
             if sense.reigns is None:
@@ -116,12 +123,13 @@ class Narrative:
         self._mention, self._named = mention, []
         supports = []
         for sense in mention.senses:
-            for reign, cost, is_vouched_for in sense.reigns or ():
+            for reign, cost, is_vouched_for, brevity in sense.reigns or ():
                 if sense.phrase.part_of_reign and self._setting.is_after_the_book(reign):
                     continue
                 support = kind = 0.0
                 if not mention.is_certain:
                     support = self._setting.cost(reign, mention.start, sense.name)
+                    cost += brevity * max(math.exp(support - UNSUPPORTED), 0.2)
                     support -= _VOUCHED_FOR * is_vouched_for
                     # A lesser or foreign state is no surprise in a text that is about it.
                     surprise = 0.3 + 0.7 * max(support, 0) / UNSUPPORTED
@@ -130,8 +138,9 @@ class Narrative:
                 grounds = _grounds(mention, reign, is_vouched_for)
                 for each in self._in_reign(mention, sense, reign):
                     years = self._setting.cost_of_years(period_of(each.moment))
-                    self._named.append(each.by(cost + support + years + kind, grounds))
+                    self._named.append((each.by(cost + support + years + kind, grounds), support))
         self._least_support = min(supports, default=0.0)
+        self._least_named = min((each.cost for each, _ in self._named), default=0.0)
 
     def _in_reign(self, mention: Mention, sense: Sense, reign: Reign) -> list[Reading]:
         if mention.accession is None:
@@ -150,6 +159,8 @@ class Narrative:
 
         main = left or now
         cost = reading.cost + _move(main, moment) + _out_of_turn(mention, main, moment)
+        if mention.accession is not None and 0 <= moment.year - main.year <= _LIFETIME:
+            cost -= _ACCESSION_IN_TURN
         yield cost, Thread(_after(main, moment, mention)), Taken(reading)
         if mention.accession is None:
             aside = reading.cost + _aside(main, moment, mention)
@@ -220,7 +231,7 @@ class Narrative:
                 yield cost, Thread(reading.moment), Taken(reading, left)
         for reading in self._before_the_next(mention, phrase):
             yield reading.cost, Thread(reading.moment), Taken(reading)
-        if phrase.year and not phrase.owner:
+        if phrase.year and not phrase.owner and mention.may_be_guessed:
             for reading in self._guesses(mention, phrase):
                 yield base + reading.cost, Thread(reading.moment, is_guess=True), Taken(reading)
 
@@ -231,7 +242,8 @@ class Narrative:
             return
         sense = later.senses[0]
         for meant in sense.reigns or ():
-            first = meant.reign.first_year + max(sense.phrase.year - 1, 0)
+            dated = in_reign(sense.phrase, meant.reign, "", self._table)
+            first = dated[0].moment.year if dated else meant.reign.first_year
             year = first - (year_in_cycle(first) - phrase.year_cycle) % 60
             if first - year <= _SHORTLY:
                 for each in in_year(phrase, meant.reign, year, mention.words):
@@ -249,12 +261,11 @@ class Narrative:
             costs = {reign: _KIND_OF_STATE[reign.state.kind] for reign in reigns}
             grounds = "by the years given"
         elif mention.days_ahead >= _DAYS_FOR_A_GUESS:
-            support = {reign: self._setting.cost(reign, mention.start) for reign in reigns}
-            least = min(support.values(), default=0.0)
+            states = self._setting.states_named(mention.start)
             costs = {
-                reign: _GUESS + 0.5 * cost + 0.6 * _KIND_OF_STATE[reign.state.kind]
-                for reign, cost in support.items()
-                if cost <= least + 3
+                reign: _GUESS + 0.6 * _KIND_OF_STATE[reign.state.kind]
+                for reign in reigns
+                if reign.state in states or not states
             }
             grounds = "by the cyclical days that follow"
         else:
@@ -268,11 +279,15 @@ class Narrative:
     def _unread(self, mention: Mention, thread: Thread, has_others: bool) -> list[Step]:
         """It may be no date, or one that cannot be read."""
         broken_off = Thread(None, thread.main or thread.left)
+        if mention.in_annals and not mention.opens_paragraph and not mention.has_first_month:
+            broken_off = thread  # it is no year's heading, and the next days check the year
         steps: list[Step] = []
         if mention.as_no_date < math.inf:
             steps.append((mention.as_no_date, thread, _UNREAD))
         if mention.is_doubtful:
-            cost = min(self._least_support + _DOUBT, UNSUPPORTED - 0.4)
+            # It must lie near the narrative, or if there is none, have some name to support it.
+            cost = self._least_named + _DOUBT
+            cost = cost if thread.now else min(cost, UNSUPPORTED - 0.4)
             steps.append((cost, broken_off if mention.pieces else thread, _UNREAD))
         elif mention.refusal or (mention.senses[0].reigns and not has_others):
             steps.append((0.0, broken_off, _UNREAD))
@@ -280,10 +295,11 @@ class Narrative:
             phrase = sense.phrase
             base = self._cost_of(sense)
             if thread.now is None:
-                is_placed = bool(phrase.year and self._setting.years)
+                is_placed = bool(mention.may_be_guessed and self._setting.years)
                 steps.append((base + _undated(phrase) + 2.0 * is_placed, thread, _UNREAD))
             elif phrase.year or not has_others:
-                steps.append((base + _NOT_READ, broken_off, _UNREAD))
+                cost = _NOT_READ_THOUGH_IT_FITS if has_others and phrase.year != 1 else _NOT_READ
+                steps.append((base + cost, broken_off, _UNREAD))
         return steps
 
     def _as_given(self, mention: Mention, thread: Thread) -> Iterator[Step]:
@@ -348,21 +364,22 @@ def _beyond_a_life(years: int) -> float:
 def _aside(last: Moment, moment: Moment, mention: Mention) -> float:
     years = _distance(last, moment)
     cost = _ASIDE[mention.cue] + 0.4 * math.log1p(min(abs(years), _LIFETIME) / 20)
-    cost += 0.5 * _beyond_a_life(years)
-    if mention.in_annals:
-        cost += _NEW_PARAGRAPH if mention.opens_paragraph and mention.cue is Cue.NONE else -1.0
-    elif years > 0 and mention.cue is Cue.NONE:
-        return max(cost, _move(last, moment)) + 1.0  # a text seldom looks ahead unbidden
-    return cost + _change_of_state(last, moment)
+    cost += 0.5 * _beyond_a_life(years) + _change_of_state(last, moment)
+    if mention.in_annals and not mention.opens_clause and years <= 1:
+        return cost - 1.0  # an edict speaks of an earlier year, or of the next
+    if years > 0:  # a text seldom looks ahead
+        return max(cost, _move(last, moment)) + _BY_CUSTOM
+    return cost + _BY_CUSTOM * (years > -_SHORTLY and mention.cue is Cue.NONE)
 
 
 def _out_of_turn(mention: Mention, last: Moment, moment: Moment) -> float:
-    """Annals open each year once, with a paragraph or with its first month."""
+    """Annals open each year once, and not in passing."""
     if not mention.in_annals or mention.accession is not None:
         return 0.0
-    is_early = moment.month is not None and moment.month.number <= 3
     if moment.year != last.year:
-        return 0.0 if mention.opens_paragraph or is_early else _OUT_OF_TURN
+        is_early = moment.month is not None and moment.month.number <= 3
+        is_heading = mention.opens_clause and mention.senses[0].phrase.years_on is None
+        return 0.0 if mention.opens_paragraph or is_early or is_heading else _OUT_OF_TURN
     goes_back = last.month and moment.month and moment.month.first_day < last.month.first_day
     return 2 * _OUT_OF_TURN if goes_back and mention.opens_paragraph else 0.0
 

@@ -3,9 +3,9 @@
 from ...documents.variants import folded
 
 _STEMS, _BRANCHES = "甲乙丙丁戊己庚辛壬癸", "子丑寅卯辰巳午未申酉戌亥"
-# Copyists confuse 己, 已 and 巳, and 戊, 戌 and 戍. The Tang wrote 景 for the tabooed 丙.
+# Copyists confuse 己, 已 and 巳, 戊, 戌 and 戍, and 未 and 末. The Tang wrote 景 for 丙.
 _MISWRITTEN_STEMS = str.maketrans("已巳戌戍景", "己己戊戊丙")
-_MISWRITTEN_BRANCHES = str.maketrans("已己戊戍", "巳巳戌戌")
+_MISWRITTEN_BRANCHES = str.maketrans("已己戊戍末", "巳巳戌戌未")
 _PLACES = {_STEMS[n % 10] + _BRANCHES[n % 12]: n for n in range(60)}
 
 _DIGITS = "一二三四五六七八九"
@@ -15,7 +15,7 @@ _PLAIN = str.maketrans(
 )
 
 BRANCH = f"[{_BRANCHES}]"
-CYCLE = f"[{_STEMS}已巳戌戍景][{_BRANCHES}已己戊戍]"
+CYCLE = f"[{_STEMS}已巳戌戍景][{_BRANCHES}已己戊戍末]"
 DIGIT = folded(f"[{_DIGITS}壹貳弍貮參叁肆伍陸柒捌玖]")
 NUMERAL = f"{DIGIT[:-1]}十拾百廿卅丗卌]"
 NUMBER = f"(?:(?:{DIGIT}?[十拾]|[廿卅丗卌])有?{DIGIT}?|{DIGIT})"

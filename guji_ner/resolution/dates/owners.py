@@ -1,5 +1,6 @@
 """Which reigns a date can mean, given the state or ruler that is named before it."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ _NOT_AS_NAMED = 3.0  # where the name may well belong to the clause before
 _BORROWED = 1.0
 _OTHER_TITLE = 1.5  # 太宗 for the Han's 文帝
 _HAD_REIGN_NAMES = 2.5  # a ruler by whom texts seldom count
-_ONE_YEAR_ONLY = 1.2  # a pretender's or a brief reign is cited less than its namesake
+_ONE_YEAR_ONLY = 0.8  # as a pretender's mostly lasted
+_BRIEFER = 0.7  # a brief reign is cited less than a long namesake, by the log of their lengths
 _YEARS_OF_GRACE = 25  # by which a founder's time may lie before his state's: 魏建安, 明至正
 _KEPT_THEIR_OWN = ("日本", "越南", "大理", "渤海")
 _LONGEST_NAME = 8
@@ -40,6 +42,8 @@ class Meant(NamedTuple):
     cost: float
     is_vouched_for: bool = False
     """Whether it is the named state's or ruler's own."""
+    brevity: float = 0.0
+    """A further cost, for a text in which nothing speaks for it."""
 
 
 @lru_cache(maxsize=1 << 12)
@@ -68,8 +72,9 @@ def named_reigns(phrase: Phrase, owner: Owner, is_firm: bool, table: ReignTable)
     meant = []
     for reign, is_as_spelt in namesakes.items():
         cost = _OTHER_SPELLING * (not is_as_spelt)
-        cost += _ONE_YEAR_ONLY * (reign.first_year == reign.last_year and len(namesakes) > 1)
-        meant.append(Meant(reign, cost, _owns(owner, reign)))
+        cost += _ONE_YEAR_ONLY * (_length(reign) == 1 and len(namesakes) > 1)
+        brevity = _BRIEFER * math.log(max(map(_length, namesakes)) / _length(reign))
+        meant.append(Meant(reign, cost, _owns(owner, reign), brevity))
     if any(each.is_vouched_for for each in meant):
         others = [] if is_firm else [each for each in meant if not each.is_vouched_for]
         return [
@@ -95,6 +100,10 @@ def rulers_years(owner: Owner) -> list[Meant]:
 
     is_named_in_full = bool(owner.states) or (len(owner.rulers) == 1 and len(owner.name) > 2)
     return [Meant(years_of(ruler), cost(ruler), is_named_in_full) for ruler in owner.rulers]
+
+
+def _length(reign: Reign) -> int:
+    return reign.last_year - reign.first_year + 1
 
 
 def _states(name: str, table: ReignTable) -> tuple[State, ...]:

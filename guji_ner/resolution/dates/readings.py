@@ -33,6 +33,8 @@ _EARLIER_DAY = 1.5
 _EACH_MONTH_INTO_NEXT_YEAR = 0.4
 _OTHER_USE_OF_CYCLE = 2.5
 _UNCHECKED_DAY = 1.5  # what a day costs that fits whatever the year is, since its month is unknown
+_OVERRUN_YEARS = 15
+_LAST_TWO = ("11",), ("12",)
 _YEARS_AT_AN_END = 3  # that 初 and 末 may mean
 
 
@@ -144,6 +146,9 @@ def in_year(phrase: Phrase, reign: Reign, year: int, words: str) -> tuple[Readin
         named = [month for month in fitting if month.name == name]
         if named:
             return tuple(_in_month(phrase, moment, month) for month in named)
+    cut_off = int(phrase.month[0]) - months[-1].number if phrase.month[:1] in _LAST_TWO else 0
+    if len(months) < 12 and cut_off > 0:  # the next year began early, and took these months
+        return (_in_month(phrase, moment, months_of(year + 1, calendar)[cut_off - 1]),)
     if fitting and not phrase.month:
         return tuple(_in_month(phrase, moment, month) for month in fitting)
     return (whole._replace(cost=_NO_SUCH_MONTH, doubts=("the year has no such month",)),)
@@ -205,12 +210,15 @@ def _numbered_year(
     year = reign.first_year + phrase.year - 1
     step = year - last.year
     # Some went on counting by a reign that had ended, but then the text has led up to it.
-    if year <= reign.last_year or (0 <= step <= 1 and last.known >= Known.YEAR):
+    has_overrun = last.year > reign.last_year and 0 <= step <= _OVERRUN_YEARS
+    if year <= reign.last_year or has_overrun or (step == 1 and last.known >= Known.YEAR):
         if step < 0:
             cost = _EARLIER_YEAR + years_on(-step)
         else:
             cost = years_on(step) if step or last.known < Known.YEAR else _SAME_YEAR_AGAIN
-        cost += _UNNAMED_REIGN * (year > reign.last_year or (phrase.year == 1 and step < 0))
+        is_surely_a_new_reign = phrase.year == 1 and (step < 0 or last.known == Known.REIGN)
+        if is_surely_a_new_reign or (year > reign.last_year and not has_overrun):
+            cost += _UNNAMED_REIGN
         cost += _WRONG_CYCLICAL_YEAR * (phrase.year_cycle not in (None, year_in_cycle(year)))
         for each in in_year(phrase, reign, year, words):
             is_earlier = step < 0 or (not step and _months_ahead(last, each.moment) < 0)

@@ -3,14 +3,14 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from ...documents.days import Years, gap, years_between
 from ...documents.kinds import DATE, PERSON
 from ..calendar.reigns import Reign
 from ..calendar.rulers import rulers_called
-from ..calendar.states import FOREIGN, MAIN, State, states_called
+from ..calendar.states import FOREIGN, MAIN, State, states, states_called
 from ..scope import Scope, pattern
 
 UNSUPPORTED = 5.0
@@ -34,7 +34,8 @@ _STATES_OF_BOOK = {"三国": "魏 蜀 吴", "南": "宋 齐 梁 陈", "北": "�
 _HISTORIES = {"宋书": "刘宋", "宋史": "赵宋", "后汉书": "东汉", "汉书": "前汉", "唐书": "李唐"}
 
 
-class Clue(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Clue:
     """A name that belongs to one of a few states and periods."""
 
     name: str
@@ -53,13 +54,14 @@ def states_of_book(scope: Scope) -> tuple[State, ...]:
         name = title["state"]
         names = _HISTORIES.get(title.string[title.start("state") : title.end("state") + 1])
         names = names or _STATES_OF_BOOK.get(name, name)
-        states = tuple(state for each in names.split() for state in states_called(each))
-        if states:
-            return states
+        found = tuple(state for each in names.split() for state in states_called(each))
+        if found:
+            return found
     return ()
 
 
-def reign_clue(name: str, reigns: Iterable[Reign]) -> Clue:
+@lru_cache(maxsize=1 << 12)
+def reign_clue(name: str, reigns: tuple[Reign, ...]) -> Clue:
     return Clue(name, tuple((reign.state, reign.period) for reign in reigns), _DATE_WEIGHT)
 
 
@@ -79,7 +81,7 @@ class Setting:
             self._by_block[self._block(offset)].add(clue)
         self._overall = [Clue("", ((s, s.period),), _BOOK_WEIGHT) for s in self.book]
         if chapter_before:
-            self._overall.append(reign_clue("", [chapter_before])._replace(weight=_STATE_WEIGHT))
+            self._overall.append(replace(reign_clue("", (chapter_before,)), weight=_STATE_WEIGHT))
         if years:
             self._overall.append(Clue("", ((None, years),), _BOOK_WEIGHT))
         self._all = set().union(*self._by_block.values())
@@ -100,6 +102,17 @@ class Setting:
     def cost_of_years(self, period: Years) -> float:
         """The years that the user gave choose among readings, and rule none out."""
         return _OUTSIDE_THE_YEARS if self.years and gap(period, [self.years]) else 0.0
+
+    def states_named(self, offset: int) -> set[State | None]:
+        """Those of the book's time, or else all that the names around an offset may belong to."""
+        section, block = self._block(offset)
+        clues = (
+            clue for step in range(3) for clue in self._by_block.get((section, block + step), ())
+        )
+        periods = [state.period for state in self.book]
+        if periods:
+            return {state for state in states().values() if not gap(state.period, periods)}
+        return {state for clue in clues for state, _ in clue.meanings}
 
     def is_after_the_book(self, reign: Reign) -> bool:
         """Whether a dynasty's history can hardly speak of it, so that its name is a plain word."""
@@ -142,17 +155,20 @@ def _support(clues: Iterable[Clue], reign: Reign, own_name: str | None) -> float
 
 @lru_cache(maxsize=1 << 16)
 def _nearness(clue: Clue, state: State | None, period: Years) -> float:
-    def share(other: State | None) -> float:
-        if other is state or other is None or state is None:
-            return 1.0
-        kinds = {other.kind, state.kind}
-        return 0.1 if FOREIGN in kinds else 0.6 if kinds == {MAIN} else 0.3
-
-    nearest = max(
-        share(other) * math.exp(-gap(period, [years]) / _FADING_YEARS)
-        for other, years in clue.meanings
-    )
+    nearest = 0.0
+    for other, (first, last) in clue.meanings:
+        years = max(first - period[1], period[0] - last, 0)
+        if years < 8 * _FADING_YEARS:
+            nearest = max(nearest, _kinship(state, other) * math.exp(-years / _FADING_YEARS))
     return clue.weight * nearest / math.sqrt(len(clue.meanings))
+
+
+def _kinship(state: State | None, other: State | None) -> float:
+    """How far a name of one state speaks for another of the same time."""
+    if other is state or other is None or state is None:
+        return 1.0
+    kinds = {other.kind, state.kind}
+    return 0.1 if FOREIGN in kinds else 0.6 if kinds == {MAIN} else 0.3
 
 
 def _named_clues(scope: Scope) -> Iterator[tuple[int, Clue]]:
@@ -170,7 +186,12 @@ def _named_clues(scope: Scope) -> Iterator[tuple[int, Clue]]:
         elif occurrence.kind == DATE and occurrence.given.get("from"):
             years = years_between(occurrence.decided("from"), occurrence.decided("to"))
             if years:
-                yield occurrence.start, Clue(str(years), ((None, years),), _DATE_WEIGHT)
+                yield occurrence.start, _given_clue(years)
+
+
+@lru_cache(maxsize=1 << 12)
+def _given_clue(years: Years) -> Clue:
+    return Clue(str(years), ((None, years),), _DATE_WEIGHT)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -178,5 +199,5 @@ def _clue(name: str, is_person: bool) -> Clue | None:
     rulers = rulers_called(name)
     if rulers:
         return Clue(name, tuple((ruler.state, ruler.period) for ruler in rulers), _RULER_WEIGHT)
-    states = () if is_person else states_called(bare_state(name))
-    return Clue(name, tuple((s, s.period) for s in states), _STATE_WEIGHT) if states else None
+    named = () if is_person else states_called(bare_state(name))
+    return Clue(name, tuple((s, s.period) for s in named), _STATE_WEIGHT) if named else None

@@ -15,12 +15,12 @@ from .phrases import Phrase
 _MONTH = f"[春夏秋冬]?閏?(?:正|{NUMBER})月"
 _SIGNS = pattern(
     f"""
-    (?=[元一二三四五六七八九十正春夏秋冬閏明初中末即嗣踐登受改居後積久])
+    (?=[元一二三四五六七八九十正春夏秋冬閏明初中末即嗣踐登受立改居後積久])
     (?: (?P<year> (?:元|{NUMBER})[年載] (?: {_MONTH} (?:{CYCLE})? )? )
       | (?P<month> {_MONTH} {CYCLE} | [春夏秋冬]閏?(?:正|{NUMBER})月 )
       | (?P<next_year> 明年 )
       | (?P<part> [初中末] )
-      | (?P<accession> 即[帝皇]{{0,2}}位|嗣位|踐[阼祚極]|登[極基]|受禪 )
+      | (?P<accession> 即[帝皇]{{0,2}}位|嗣位|踐[阼祚極]|登[極基]|受禪 | (?<=[宗帝祖])立 )
       | (?P<new_reign> 改[元年][為曰]? )
       | (?P<time_passes> [居積](?:數|{NUMERAL}+餘?)[年歲載] | 後數[年歲載] | 久之 )
     )
@@ -47,6 +47,8 @@ def untagged(scope: Scope, reader: MentionReader, table: ReignTable) -> Iterator
                 yield Mention(start, start, "", [], lets_time_pass=True)
             continue
         if not is_free(start, end):
+            continue
+        if sign[0] == "立" and not scope.mark_at(end):
             continue
         if kind == "accession":
             owner = owner_in(text[max(start - LONGEST_NAME, 0) : start], table)
