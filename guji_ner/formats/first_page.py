@@ -70,6 +70,8 @@ def _documents(file: Record, data: Record) -> Iterator[Document]:
         line = _LINE.fullmatch(place["ref"])
         if line:
             del place["ref"]
+        elif (last := _place(file, data, start + len(positions) - 1)["ref"]) != place["ref"]:
+            place["ref"] += f" to {last}"  # all that is known of an entity that is added later
         yield from_record(record | place, file["name"], int(line[1]) if line else 1, labelled=True)
         start += len(positions)
 

@@ -18,6 +18,7 @@ _TITLES = {
 }
 _HEADER = 5000  # characters, within which an edition names itself
 _OPENS_A_LIFE = ("courtesy", "origin")
+_MANY_FACTS = 10
 _NAME_TO_FACT = 6  # characters at most between a subject's name and the first fact
 
 
@@ -46,15 +47,18 @@ def heading_levels(section: Section) -> dict[int, int]:
 def lives(section: Section, facts: Sequence[Fact], entities: Sequence[Span]) -> Iterator[Fact]:
     """For each life, its first fact. That begins at the subject's full name, if it stands before.
 
-    A life is known by a courtesy name or a native place, since documents store only the facts.
+    Documents store only the facts, so a life is known by a courtesy name or a native place, or
+    else by having many.
     """
     first, last = (
         bisect_right(facts, at, key=attrgetter("end")) for at in (section.start, section.end)
     )
     own = facts[first:last]
     counts = Counter(fact.person for fact in own)
+    introduced = {fact.person for fact in own if fact.kind in _OPENS_A_LIFE}
     for fact in own:
-        if fact.kind in _OPENS_A_LIFE and counts.pop(fact.person, 0) > 1:
+        is_long = fact.person not in introduced and counts[fact.person] >= _MANY_FACTS
+        if (is_long or fact.kind in _OPENS_A_LIFE) and counts.pop(fact.person, 0) > 1:
             at = bisect_right(entities, fact.start, key=attrgetter("end"))
             near = (e for e in entities[max(at - 3, 0) : at] if fact.start - e.end <= _NAME_TO_FACT)
             named = (each.start for each in near if _is_named(section, each, fact.person))

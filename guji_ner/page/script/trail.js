@@ -1,10 +1,12 @@
 // Next, previous and "6 of 43": going through all names, the mentions of one, or what was found.
 /** @import { Fact, Stretch } from "./data.js" */
+import { readingPosition } from "./bookmark.js";
 import { byId, onClick, say } from "./dom.js";
 import { rankOf } from "./layout.js";
-import { reveal, topBlock } from "./scrolling.js";
+import { reveal } from "./scrolling.js";
 import { on, setCurrent, state } from "./state.js";
 import { firstIndex, sameEdges } from "./stretches.js";
+import { textLength } from "./text.js";
 
 /**
  * @typedef {object} Trail
@@ -64,7 +66,7 @@ export function trailThrough(title, findStops, firstRank = () => 0) {
 export const ALL_NAMES = trailThrough(
   "all names",
   () => state.shown,
-  () => topBlock()?.pieces[0].rank ?? 0,
+  () => (textLength ? rankOf(readingPosition()) : 0),
 );
 
 let trail = ALL_NAMES;
