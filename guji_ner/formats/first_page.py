@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from ..characters import each_position
 from ..documents.document import Document
@@ -79,7 +80,7 @@ def _documents(file: Record, data: Record) -> Iterator[Document]:
 def _marks(file: Record, data: Record, begins: int, positions: list[tuple[int, int]]) -> Record:
     """The spans and verdicts of one passage, as JSON Lines of that release has them."""
 
-    def within(key: str) -> Iterator[tuple[int, int, list[object]]]:
+    def within(key: str) -> Iterator[tuple[int, int, list[Any]]]:
         rows = data[key]
         first, last = (
             bisect_left(rows, at, key=_START) for at in (begins, begins + len(positions))

@@ -94,7 +94,10 @@ function showCard() {
   byId("facts").replaceChildren(
     ...details
       .filter(([, value]) => value)
-      .flatMap(([term, value]) => [make("dt", "", `${term} `), make("dd", "", `${value} `)]),
+      .flatMap(([term, value]) => [
+        make("div", "", make("dt", "", `${term} `), make("dd", "", `${value}`)),
+        " ",
+      ]),
   );
   byId("citation").textContent = citationOf(stretch);
   byId("open-life").hidden = !personOf(entity);

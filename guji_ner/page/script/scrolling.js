@@ -40,7 +40,8 @@ export function focusCurrent() {
 
 /** The first block on screen, if the text has been scrolled to. */
 export function topBlock() {
-  const { top, bottom } = main.getBoundingClientRect();
+  const { top: edge, bottom } = main.getBoundingClientRect();
+  const top = edge + 2; // scrolling to a block may leave a fraction of a pixel of the one before
   const laidOut = sheets.filter(({ element }) => element.getClientRects().length);
   const first = firstIndex(laidOut, ({ element }) => element.getBoundingClientRect().bottom > top);
   return laidOut[first]?.blocks.find((block) => {

@@ -51,9 +51,8 @@ export function makeSheets() {
 
 /** @param {TextFile} file */
 function titleOf(file) {
-  const title = data.comparison ? file.heading : fileTitle(file);
-  if (title === file.heading) return [make("h2", "", title)];
-  const heading = Object.assign(make("h2", "title", title), { lang: "lzh-Hant" });
+  if (data.comparison || !file.title) return [make("h2", "", file.heading)];
+  const heading = Object.assign(make("h2", "title", fileTitle(file)), { lang: "lzh-Hant" });
   return [heading, make("p", "file", file.name)];
 }
 
