@@ -7,6 +7,7 @@ import { heir } from "./decisions.js";
 import { pieceAt, rankOf } from "./layout.js";
 import { overlapping, overlapsAmong, withEdges } from "./stretches.js";
 import { fileAt, nameOf } from "./text.js";
+import { typeOf } from "./types.js";
 
 /**
  * @param {Stretch} stretch
@@ -111,8 +112,9 @@ function keysOf(typed, decided, atFirst) {
 
   const { ref, chapter, heading } = before?.keys ?? {};
   // A name of the edition's own keeps the edition's id when its edges are moved.
+  const { kind } = typeOf(typed.label);
   const marked = foundAt(typed).filter(
-    (found) => found.label === typed.label && found.score === null && heir(found, [typed]),
+    (found) => typeOf(found.label).kind === kind && found.score === null && heir(found, [typed]),
   );
   const { identity, id } = marked.length === 1 ? marked[0].keys : {};
   const person = decided.identity ? personKeys(decided.identity, typed.start) : {};
