@@ -282,8 +282,9 @@ def test_what_release_0_1_stored_and_saved_opens_with_the_ids_that_correct_gives
     documents, saved = guji_ner.read(page), FIRST_VERSION / "saved.json"
     corrected = guji_ner.correct(documents, saved)
     stored = (FIRST_VERSION / "store.json").read_text("utf-8")
-    restoring = f"for (const item of Object.entries({stored})) localStorage.setItem(...item)"
-    from_store, from_file = correct(documents, before=restoring), correct(locale="en")
+    from_store, from_file = correct(documents), correct(locale="en")
+    from_store.page.evaluate("items => Object.assign(localStorage, items)", json.loads(stored))
+    from_store.page.reload()
     from_file.load(saved)
     for user in from_store, from_file:
         assert user.marks() == marks_of(corrected)

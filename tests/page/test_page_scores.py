@@ -38,7 +38,8 @@ def test_gold_stands_above_prediction_and_a_mistake_counts_once(visit, cli, tmp_
 
 def test_a_spurious_entity_in_tei_is_cited_at_its_own_line(visit, cli, tmp_path):
     gold = ROOT / "examples/books/tei.xml"
-    guji_ner.write(with_names(guji_ner.read(gold), NR="柳宗元"), tmp_path / "p.jsonl")
+    text = map(Document, cli("convert", gold, "--to", "text").out.splitlines())
+    guji_ner.write(with_names(text, NR="柳宗元"), tmp_path / "p.jsonl")
     cli("score", gold, tmp_path / "p.jsonl", "--output", tmp_path / "page.html")
     user = visit()
     user.mark("柳宗元").click()
