@@ -77,6 +77,8 @@ def read_children(story: Story, match: re.Match[str]) -> None:
         if not lead and number:
             lead = rule("next_child").search(prose.shape, at, min(at + 40, end))
         name = relative_name(story, lead.end()) if lead else None
+        if name and not number and name[1] - name[0] == 2 and prose.follows("of_several", name[1]):
+            break
         child = add_relative(story, person, name, term) if name else None
         if not name or not child:
             break
@@ -89,6 +91,8 @@ def read_children(story: Story, match: re.Match[str]) -> None:
 def read_wife(story: Story, match: re.Match[str]) -> None:
     """娶范陽盧氏, 母曰獨孤氏"""
     prose, at, name = story.prose, match.start(), match.span("name")
+    if prose.letter(name[1] - 1) == "氏" and name[1] - name[0] > 3:  # the model has read 太原王
+        name = name[1] - 2, name[1]
     if not prose.reads("clan", *name) or prose.precedes("of_another_generation", at):
         return
     is_mother = prose.letter(at - 1) == "太"

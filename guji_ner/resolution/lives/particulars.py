@@ -98,6 +98,8 @@ def doer_of(story: Story, at: int, is_sure: bool = False) -> Figure | None:
     if prose.in_sentence("dying_other", at, 8) or (not is_sure and is_only_said(story, at)):
         return None
     meant = story.meant(at)
+    if meant and prose.in_sentence("of_his_wife", at, 60) and not rule("lady").search(meant.name):
+        return None
     doers = list(rule("doer").finditer(prose.shape, max(prose.sentence(at).start, at - 60), at))
     other = story.named(doers[-1].start("name")) if doers and not is_sure else meant
     return meant if other is meant or (other and other.is_ruler) else None

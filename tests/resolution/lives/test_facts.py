@@ -155,6 +155,10 @@ def test_a_death_takes_the_date_after_it_rather_than_that_of_the_birth():
     assert (born.keys["from"][:4], died.keys["from"][:4]) == ("1000", "1067")
 
 
+def test_a_wifes_death_is_not_her_husbands():
+    assert said(EPITAPH + "夫人少君十歲，以<嘉祐二年五月>卒。", "died") == []
+
+
 def test_annals_name_each_holder():
     text = (
         "<開皇元年二月甲子>，以(上柱國)[高熲]為(尚書左僕射)、(大將軍)[虞慶則]為(內史監)。"
@@ -198,6 +202,8 @@ def test_a_day_that_the_model_missed_does_not_leave_the_last_in_force():
         ),
         ("娶[王氏]，(郎中)[宋卿]之女。", ["wife 王氏"]),
         ("祖諱某，考諱某。", []),
+        ("初娶(隴西縣君)。[李氏]。", ["wife 李氏"]),
+        ("三男子[蘩蘊]皆有文學。", []),
     ],
 )
 def test_the_kin_in_an_epitaph(text, expected):
