@@ -122,10 +122,10 @@ def test_dates_do_not_cross_from_one_life_into_the_next():
     assert facts(text, "office")[0].keys == {"verb": "拜"}
 
 
-@pytest.mark.parametrize("death", ["<天禧四年三月>卒", "<天禧四年十二月二十五日>卒"])
+@pytest.mark.parametrize("death", ["<咸平三年三月>卒", "<咸平三年十二月二十五日>卒"])
 def test_a_birth_is_counted_back_from_the_lunar_year_of_the_death(death):
     (born,) = facts(f"{OPENING}{death}，年五十六。", "born")
-    assert (born.keys["from"], born.keys["from_age"]) == ("0965", True)
+    assert (born.keys["from"], born.keys["from_age"]) == ("0945", True)
 
 
 @pytest.mark.parametrize(
