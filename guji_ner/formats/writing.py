@@ -125,6 +125,7 @@ def _counted(
     documents: Iterable[Document], row: Format, counts: Counter[Content]
 ) -> Iterator[Document]:
     """Pass the documents on, counting what they have. Broken runs are reported one by one."""
+    holds_spans_whole = row.holds >= set(Content) - {Content.BROKEN_RUNS}
     for document in documents:
         if Content.BROKEN_RUNS not in row.holds:
             for run in document.broken:
@@ -134,7 +135,7 @@ def _counted(
         counts[Content.DECISIONS] += len(document.verdicts)
         if document.edition:
             counts[_MARKUP.get(document.edition.kind, Content.EDITION_MARKS)] += 1
-        for span in document.spans:
+        for span in () if holds_spans_whole else document.spans:
             counts[Content.ENTITIES] += 1
             counts[Content.SCORES] += span.score is not None
             counts[Content.DECISIONS] += span.is_decided

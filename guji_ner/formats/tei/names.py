@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from xml.sax.saxutils import quoteattr
 
 from ...documents.edition import GLYPH
@@ -138,7 +139,12 @@ def _held_by_key(value: str) -> str:
 
 def written(attributes: Mapping[str, str]) -> str:
     """As they stand in a tag, each after a space."""
-    return "".join(f" {name}={quoteattr(NOT_XML.sub('', v))}" for name, v in attributes.items())
+    return "".join(map(_attribute, attributes, attributes.values()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _attribute(name: str, value: str) -> str:
+    return f" {name}={quoteattr(NOT_XML.sub('', value))}"
 
 
 def _string(span: Span, key: str) -> str:

@@ -6,6 +6,7 @@ characters, and that the element's `key` is an identity which the resolver deriv
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from .parser import Attributes
@@ -15,8 +16,14 @@ SEAL_IN_SOURCE = re.compile(r"guji-ner:([^\s\"']*)")
 
 
 def seal_token(entries: Mapping[str, object]) -> str:
-    pairs = (f"{key}={quote(str(value), safe='')}" for key, value in entries.items())
-    return "guji-ner:" + ";".join(pairs) if entries else ""
+    return (
+        "guji-ner:" + ";".join(map(_pair, entries, map(str, entries.values()))) if entries else ""
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _pair(key: str, value: str) -> str:
+    return f"{key}={quote(value, safe='')}"
 
 
 def read_seal(attributes: Attributes) -> dict[str, str]:
