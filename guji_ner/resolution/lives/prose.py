@@ -40,7 +40,8 @@ class Prose:
                 words.append(_MARKS.get(pauses[offset], "，"))
                 self._offsets.append(offset - 1)
             if character in _MARKS or character.isalnum() or character in "〓□":
-                words.append(_MARKS.get(character) or (_UNREAD if character < "z" else character))
+                has_case = character.islower() or character.isupper()  # as the shape's letters do
+                words.append(_UNREAD if has_case else _MARKS.get(character, character))
                 self._offsets.append(offset)
         self.words = "".join(words)
 

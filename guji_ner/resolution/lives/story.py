@@ -24,6 +24,8 @@ class Figure:
     surname: str
     introduced: int
     """Where their name ends at the opening of their life, or else where they are first named."""
+    called: str = ""
+    """Their given name in the text, if their identity has another, as after a correction."""
     parent: "Figure | None" = None
     """Set for one who was introduced as a son."""
     is_family: bool = False
@@ -48,7 +50,8 @@ class Figure:
 
     @property
     def given_name(self) -> str:
-        return folded(self.name.removeprefix(self.surname))
+        """Folded, and as the text has it."""
+        return self.called or folded(self.name.removeprefix(self.surname))
 
     @property
     def is_ruler(self) -> bool:
@@ -85,11 +88,23 @@ class Story:
         self._digression: tuple[Figure | None, int] = None, 0
         if subject:
             self._figures[subject.identity] = subject
+            subject.called = self._name_in_text(subject)
             self.adopt(subject)
             named = prose.words.find(subject.given_name, self.body, self.end)
             subject.introduced = named + len(subject.given_name) if named >= 0 else self.body
             if prose.follows("of_a_wife", subject.introduced):
                 self.subject = self.first_subject = None
+
+    def _name_in_text(self, subject: Figure) -> str:
+        prose = self.prose
+        names = rule("person").finditer(prose.shape, self.body, self.end)
+        mentions = (prose.entity(name.start()) for name in names)
+        first = next(
+            (each for each in mentions if each.value("identity") == subject.identity), None
+        )
+        if not first or prose.words.find(subject.given_name, self.body, self.end) >= 0:
+            return ""
+        return first.name[len(analysed(first.name).surname) :] or first.name
 
     @property
     def has_ended(self) -> bool:
@@ -119,8 +134,10 @@ class Story:
         if self.is_epitaph or self.prose.words.find(subject.given_name, start, end) >= 0:
             return True
         names = rule("person").finditer(self.prose.shape, start, end)
-        others = filter(None, (self.named(name.start()) for name in names))
-        counts = Counter(each for each in others if not each.is_ruler)
+        people = filter(None, (self.named(name.start()) for name in names))
+        counts = Counter(each for each in people if not each.is_ruler)
+        if subject in counts:
+            return True
         return not is_appended and max(counts.values(), default=0) < _MENTIONS_OF_A_SUBJECT
 
     def digress(self, figure: Figure | None, at: int, until: int | None = None) -> None:
