@@ -90,6 +90,8 @@ def _why_unread(mention: Mention, thread: Thread) -> str:
     if mention.is_doubtful:
         return "nothing shows which reign or ruler is meant"
     if mention.last_sense.reigns:
+        if phrase.part_of_reign:
+            return "the reign is later than the book"
         return "the reign has no such cyclical year"
     if mention.as_no_date < 4 or (thread.now and phrase.year):
         return "taken for a length of time"

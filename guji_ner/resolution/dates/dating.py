@@ -1,6 +1,6 @@
 """Western dates for all the dates of a scope at once, from the best path through them."""
 
-import math
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -14,8 +14,10 @@ from ..calendar.reigns import ReignTable, reign_table, spellings_of
 from ..scope import SENTENCE_ENDS, Scope
 from .answers import Choices, keys_of
 from .best_path import best_choices
-from .mentions import Cue, Mention, MentionReader, place
+from .mention_reader import MentionReader
+from .mentions import Cue, Mention
 from .narrative import Narrative, Thread
+from .placing import place
 from .readings import DAY, Known, Moment, period_of
 from .setting import Setting, reign_clue
 from .timeline import Stage, Timeline
@@ -141,7 +143,8 @@ def _agreed(choices: Choices) -> Moment | None:
 def _stages(starts: list[int], moments: list[tuple[int, Moment | None]]) -> list[Stage]:
     """A section or a life is at its first date from its start."""
     stages = {start: Stage(start, None) for start in starts}
-    for (at, moment), (following, _) in pairwise([*moments, (math.inf, None)]):
+    known = [(at, moment) for at, moment in moments if moment]
+    for (at, moment), (following, _) in pairwise([*known, (sys.maxsize, None)]):
         if moment is not None and at < following:
             start = starts[bisect_right(starts, at) - 1]
             offset = at if stages[start].years else start

@@ -11,8 +11,17 @@ from typing import NamedTuple
 from ...documents.days import gap, year_month_day
 from ..calendar.months import month_of, year_in_cycle
 from ..calendar.reigns import Reign, ReignTable
-from ..calendar.states import FOREIGN, MAIN, REGIONAL
 from .mentions import Cue, Mention, Sense
+from .moves import (
+    ASIDE,
+    KIND_OF_STATE,
+    LIFETIME,
+    SHORTLY,
+    cost_of_aside,
+    cost_of_move,
+    cost_of_staying,
+    cost_out_of_turn,
+)
 from .phrases import Phrase
 from .readings import (
     ABOUT,
@@ -27,20 +36,11 @@ from .readings import (
     in_year,
     period_of,
     reign_at,
-    years_on,
 )
 from .setting import UNSUPPORTED, Setting
 
 _ENTER = 1.0  # the first date of a section, on top of what its setting makes it cost
-_KIND_OF_STATE = {MAIN: 0.0, REGIONAL: 2.3, FOREIGN: 3.2}
 _VOUCHED_FOR = 2.5
-_OTHER_STATE = 0.7
-_LIFETIME = 70
-_BY_CUSTOM = 1.6  # a bare year is mostly in the reign that was named last
-_GOING_BACK = 2.7
-_ASIDE = {Cue.NONE: 3.2, Cue.LOOK_BACK: 0.5, Cue.CITED: 0.5}
-_STAY_ASIDE = {Cue.NONE: 1.5, Cue.LOOK_BACK: 0.3, Cue.CITED: 3.0}
-_NEW_PARAGRAPH = 2.5  # which ends a look back
 _LEAVE_THE_LAST_DATE = 2.0  # 明年 and 是歲 point to the date that was given last
 _IN_PASSING = 3.0  # a month that is spoken of before its time
 _ACROSS_A_BREAK = 5.5
@@ -48,10 +48,9 @@ _NOT_READ = 6.0
 _NOT_READ_THOUGH_IT_FITS = 8.0
 _GUESS = 6.0
 _DAYS_FOR_A_GUESS = 6
-_SHORTLY, _SHORTLY_BONUS = 40, 2.0
+_SHORTLY_BONUS = 2.0
 _ACCESSION_IN_TURN = 1.3
 _DOUBT = 2.6
-_OUT_OF_TURN = 2.5
 
 
 class Thread(NamedTuple):
@@ -133,7 +132,7 @@ class Narrative:
                     support -= _VOUCHED_FOR * is_vouched_for
                     # A lesser or foreign state is no surprise in a text that is about it.
                     surprise = 0.3 + 0.7 * max(support, 0) / UNSUPPORTED
-                    kind = _KIND_OF_STATE[reign.state.kind] * surprise
+                    kind = KIND_OF_STATE[reign.state.kind] * surprise
                 supports.append(support)
                 grounds = _grounds(mention, reign, is_vouched_for)
                 for each in self._in_reign(mention, sense, reign):
@@ -158,15 +157,15 @@ class Narrative:
             return
 
         main = left or now
-        cost = reading.cost + _move(main, moment) + _out_of_turn(mention, main, moment)
-        if mention.accession is not None and 0 <= moment.year - main.year <= _LIFETIME:
+        cost = reading.cost + cost_of_move(main, moment) + cost_out_of_turn(mention, main, moment)
+        if mention.accession is not None and 0 <= moment.year - main.year <= LIFETIME:
             cost -= _ACCESSION_IN_TURN
         yield cost, Thread(_after(main, moment, mention)), Taken(reading)
         if mention.accession is None:
-            aside = reading.cost + _aside(main, moment, mention)
+            aside = reading.cost + cost_of_aside(main, moment, mention)
             yield aside, Thread(moment, main, mention.cue), Taken(reading, None, True)
         if left:
-            cost = reading.cost + _stay(mention, cue) + _move(now, moment)
+            cost = reading.cost + cost_of_staying(mention, cue) + cost_of_move(now, moment)
             yield cost, Thread(_after(now, moment, mention), left, cue), Taken(reading, None, True)
 
     def _leaning(self, mention: Mention, sense: Sense, thread: Thread) -> Iterator[Step]:
@@ -184,7 +183,7 @@ class Narrative:
             points_back = phrase.years_on is not None and cue is not Cue.CITED
             points_back = points_back and not mention.opens_paragraph
             origins = [
-                (base + _stay(mention, cue), now, left),
+                (base + cost_of_staying(mention, cue), now, left),
                 (base + _LEAVE_THE_LAST_DATE * points_back, left, None),
             ]
         for start, last, still_left in origins:
@@ -198,9 +197,9 @@ class Narrative:
                     yield cost, kept, Taken(reading, last, True)
                     if phrase.is_spoken:
                         continue
-                cost += _out_of_turn(mention, last, reading.moment) if phrase.gives_year else 0
+                cost += cost_out_of_turn(mention, last, reading.moment) if phrase.gives_year else 0
                 if reading.is_earlier and phrase.gives_year:
-                    discount = _ASIDE[Cue.NONE] - _ASIDE[mention.cue]
+                    discount = ASIDE[Cue.NONE] - ASIDE[mention.cue]
                     aside = Thread(reading.moment, still_left or last, mention.cue, is_guess)
                     yield cost - discount - 0.5, aside, Taken(reading, last, True)
                 elif phrase.month and not phrase.gives_year:
@@ -245,7 +244,7 @@ class Narrative:
             dated = in_reign(sense.phrase, meant.reign, "", self._table)
             first = dated[0].moment.year if dated else meant.reign.first_year
             year = first - (year_in_cycle(first) - phrase.year_cycle) % 60
-            if first - year <= _SHORTLY:
+            if first - year <= SHORTLY:
                 for each in in_year(phrase, meant.reign, year, mention.words):
                     yield each.by(-_SHORTLY_BONUS, f"the last such year before {later.words}")
 
@@ -258,12 +257,12 @@ class Narrative:
         reigns = [r for r in self._table.all if r.first_year + phrase.year - 1 <= r.last_year]
         if years:
             reigns = [r for r in reigns if years[0] <= r.first_year + phrase.year - 1 <= years[1]]
-            costs = {reign: _KIND_OF_STATE[reign.state.kind] for reign in reigns}
+            costs = {reign: KIND_OF_STATE[reign.state.kind] for reign in reigns}
             grounds = "by the years given"
         elif mention.days_ahead >= _DAYS_FOR_A_GUESS:
             states = self._setting.states_named(mention.start)
             costs = {
-                reign: _GUESS + 0.6 * _KIND_OF_STATE[reign.state.kind]
+                reign: _GUESS + 0.6 * KIND_OF_STATE[reign.state.kind]
                 for reign in reigns
                 if reign.state in states or not states
             }
@@ -309,10 +308,10 @@ class Narrative:
         for moment in self._given_moments(mention, last):
             taken = Taken(Reading(moment, YEAR, None))
             main = thread.main
-            yield (_move(main, moment) if main else _ENTER), Thread(moment), taken
+            yield (cost_of_move(main, moment) if main else _ENTER), Thread(moment), taken
             if main and mention.cue is not Cue.NONE:
                 aside = Thread(moment, main, mention.cue)
-                yield _aside(main, moment, mention), aside, taken._replace(is_aside=True)
+                yield cost_of_aside(main, moment, mention), aside, taken._replace(is_aside=True)
 
     def _given_moments(self, mention: Mention, last: Moment | None) -> Iterator[Moment]:
         assert mention.given
@@ -325,7 +324,7 @@ class Narrative:
 
         number = mention.senses[0].phrase.year if mention.senses else 0
         reigns = [*named, *([last.reign, reign_at(year, last.reign, self._table)] if last else ())]
-        reigns += sorted(self._table.all, key=lambda reign: _KIND_OF_STATE[reign.state.kind])
+        reigns += sorted(self._table.all, key=lambda reign: KIND_OF_STATE[reign.state.kind])
         current = [reign for reign in reigns if not gap(reign.period, [(year, year)])]
         numbered = [reign for reign in current if reign.first_year + number - 1 == year]
         reign = next(iter(numbered or current), reigns[0])
@@ -342,55 +341,6 @@ def _grounds(mention: Mention, reign: Reign, is_vouched_for: bool) -> str:
     if mention.is_certain:
         return "reign stated"
     return f"{reign}, by the {'name before it' if is_vouched_for else 'dates and names around it'}"
-
-
-def _distance(last: Moment, moment: Moment) -> int:
-    """In years, and below 0 if it goes back."""
-    first, final = period_of(moment)
-    return max(first - last.year, 0) if final >= last.year else final - last.year
-
-
-def _move(last: Moment, moment: Moment) -> float:
-    years = _distance(last, moment)
-    cost = years_on(min(abs(years), _LIFETIME)) + _GOING_BACK * (years < 0) + _beyond_a_life(years)
-    return cost + _change_of_state(last, moment)
-
-
-def _beyond_a_life(years: int) -> float:
-    """Dates that lie so far apart have little to do with each other, however far it is."""
-    return 1.2 + 0.2 * math.log(abs(years) / _LIFETIME) if abs(years) > _LIFETIME else 0.0
-
-
-def _aside(last: Moment, moment: Moment, mention: Mention) -> float:
-    years = _distance(last, moment)
-    cost = _ASIDE[mention.cue] + 0.4 * math.log1p(min(abs(years), _LIFETIME) / 20)
-    cost += 0.5 * _beyond_a_life(years) + _change_of_state(last, moment)
-    if mention.in_annals and not mention.opens_clause and years <= 1:
-        return cost - 1.0  # an edict speaks of an earlier year, or of the next
-    if years > 0:  # a text seldom looks ahead
-        return max(cost, _move(last, moment)) + _BY_CUSTOM
-    return cost + _BY_CUSTOM * (years > -_SHORTLY and mention.cue is Cue.NONE)
-
-
-def _out_of_turn(mention: Mention, last: Moment, moment: Moment) -> float:
-    """Annals open each year once, and not in passing."""
-    if not mention.in_annals or mention.accession is not None:
-        return 0.0
-    if moment.year != last.year:
-        is_early = moment.month is not None and moment.month.number <= 3
-        is_heading = mention.opens_clause and mention.senses[0].phrase.years_on is None
-        return 0.0 if mention.opens_paragraph or is_early or is_heading else _OUT_OF_TURN
-    goes_back = last.month and moment.month and moment.month.first_day < last.month.first_day
-    return 2 * _OUT_OF_TURN if goes_back and mention.opens_paragraph else 0.0
-
-
-def _change_of_state(last: Moment, moment: Moment) -> float:
-    old, new = last.reign.state, moment.reign.state
-    return 0.0 if new is old else _OTHER_STATE + 0.5 * _KIND_OF_STATE[new.kind]
-
-
-def _stay(mention: Mention, cue: Cue) -> float:
-    return _STAY_ASIDE[cue] + _NEW_PARAGRAPH * mention.opens_paragraph
 
 
 def _after(last: Moment, moment: Moment, mention: Mention) -> Moment:

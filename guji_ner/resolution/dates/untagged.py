@@ -7,7 +7,8 @@ from ...documents.kinds import DATE, PERSON
 from ..calendar.reigns import LONGEST_NAME, Reign, ReignTable, years_of
 from ..calendar.rulers import Ruler
 from ..scope import Occurrence, Scope, pattern
-from .mentions import Mention, MentionReader, Sense
+from .mention_reader import MentionReader
+from .mentions import Mention, Sense
 from .numerals import CYCLE, NUMBER, NUMERAL, place_in_cycle
 from .owners import Meant, owner_in
 from .phrases import Phrase
