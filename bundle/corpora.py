@@ -121,9 +121,9 @@ class Corpora:
         if name != LIBRARY and name not in MARKED_TYPES:
             # These passages come round many times, and the library teaches their pauses once.
             whole.pauses[:] = IGNORED
-        clear = self.overlap.clear(whole.rows)
+        kept = self.overlap.clear(whole.rows)
         return Corpus(
-            name, *(x[clear] for x in (whole.rows, whole.tags, whole.pauses, whole.folds))
+            name, whole.rows[kept], whole.tags[kept], whole.pauses[kept], whole.folds[kept]
         )
 
     def _documents(self, name: str) -> Sequence[Document]:

@@ -42,7 +42,8 @@ def pause_loss(network: Network, states: Tensor, batch: Batch) -> Tensor:
     # Where a pause falls matters more than its mark, on which editors differ.
     pauses = batch.pauses.flatten()
     places = pauses.where(pauses <= 0, scores.size(1))
-    return sum(nll_loss(with_any_pause, own, reduction="sum") for own in (pauses, places)) / 2
+    of_marks, of_places = (nll_loss(with_any_pause, x, reduction="sum") for x in (pauses, places))
+    return (of_marks + of_places) / 2
 
 
 def teacher_loss(

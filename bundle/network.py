@@ -4,10 +4,12 @@ Shapes: B lines, T positions, H the encoder's width, W numbers in a phrase's vec
 """
 
 from collections.abc import Callable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
+from transformers import BertModel
 
 from guji_ner import RobertaForBMESTagging
 from guji_ner.lexicon import PHRASE_LENGTHS, by_character
@@ -31,7 +33,7 @@ class Network(nn.Module):
         """It shares its weights with `start`."""
         super().__init__()
         assert start.lexicon is not None
-        self.encoder = start.encoder
+        self.encoder = cast(BertModel, start.encoder)
         by_place = start.lexicon.projection.weight.detach().unflatten(1, (sum(PHRASE_LENGTHS), -1))
         self.projection = nn.Parameter(pad(by_place, (0, COUNTED)).flatten(1))
         # In bfloat16 on a CPU, torch's fused attention is six times as slow as the plain one.

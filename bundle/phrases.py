@@ -67,26 +67,25 @@ def _occurrences(
     """The fold, the entry and the facts of each phrase in the library, read without its marks."""
     for first in range(0, len(library.rows), _AT_ONCE):
         part = slice(first, first + _AT_ONCE)
-        rows = library.rows[part]
-        printed = ~vocabulary.is_silent[rows]
-        in_title = _in_title(rows, vocabulary)
-        rows, pauses, folds, in_title = (
-            torch.from_numpy(values[printed])
-            for values in (rows, library.pauses[part], library.folds[part], in_title)
-        )
-        entries, found = find_phrases(lexicon.keys, phrase_keys(lexicon.letters[rows.long()][None]))
+        marked = library.rows[part]
+        printed = ~vocabulary.is_silent[marked]
+        rows = torch.from_numpy(marked[printed]).long()
+        pauses = torch.from_numpy(library.pauses[part][printed])
+        folds = torch.from_numpy(library.folds[part][printed]).long()
+        in_title = torch.from_numpy(_in_title(marked, vocabulary)[printed])
+        entries, found = find_phrases(lexicon.keys, phrase_keys(lexicon.letters[rows][None]))
         is_pause = pauses > NO_PAUSE
         for column, length in enumerate(PHRASE_LENGTHS):
             starts = (found[0, :, column] & (pauses != IGNORED)).nonzero()[:, 0]
             lasts = starts + length - 1
             facts = torch.zeros(len(starts), COUNTED)
-            facts[:, 0] = 1
+            facts[:, 0] = 1  # and then the facts of _USUAL_SHARES, in their order
             facts[:, 1], facts[:, 2] = is_pause[starts - 1], is_pause[lasts]
             facts[:, 3] = pauses[lasts] == _FULL_STOP
             facts[:, 4] = in_title[starts] & in_title[lasts]
             for gap in range(length - 1):
                 facts[:, 5 + gap] = is_pause[starts + gap]
-            yield folds[starts].long(), entries[0, starts, column], facts
+            yield folds[starts], entries[0, starts, column], facts
 
 
 def _in_title(rows: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:

@@ -45,7 +45,7 @@ _RUNNING_ON = 0.5  # read on over the end of a paragraph
 _SIMPLIFIED = 0.3
 _ASCII_STOPS = 0.02
 _OTHER_SPELLINGS = 0.2
-# Tang books avoid 丙, and woodblocks mix up the other two with their lookalikes.
+# Tang books avoid 丙 in cyclical days, and woodblocks cut 己, 已 and 戌 like other characters.
 _SPELLINGS = (("丙", "景", "子寅辰午申戌"), ("己", "巳", "丑卯巳未酉亥"))
 _LOOKALIKES = (("已", "巳"), ("戌", "戍"))
 

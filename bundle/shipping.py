@@ -56,7 +56,8 @@ def as_tagger(
 ) -> RobertaForBMESTagging:
     ids, config = tokenizer.get_vocab(), copy.deepcopy(start.config)
     config.folded_ids, config.pause_marks = len(ids), PAUSE_MARKS
-    config.lexicon = {**config.lexicon, "width": table.vectors.size(2)}
+    assert config.lexicon is not None
+    config.lexicon["width"] = table.vectors.size(2)
     model = RobertaForBMESTagging(config)
     assert model.lexicon is not None
     model.folding = torch.tensor([vocabulary.row_of[f] for f in sorted(ids, key=ids.__getitem__)])

@@ -29,6 +29,7 @@ _READING = {
     "sillok": 1,
 }
 
+# In all, 36 million positions: about a third of the library, and each label a few times.
 STAGES = (
     Stage("starting", range(1100), (1, 1), _READING),
     Stage("settling", range(1100, 4300), (1.8, 0), _READING),
@@ -39,5 +40,5 @@ START_BIASES = {"NS": -1.0, "NO": -1.0, "NB": 2.0, "ZS": -4.0, "ZZ": -4.0}
 
 # The same for the shipped model, and what is added to the log odds of a pause. Both are added
 # after training, and were chosen on the dev files and the held-out genres.
-BIASES = {"NS": -0.5, "NO": -0.5, "ZS": -6.0, "ZZ": -5.0}
-PAUSE_BIAS = 0.1
+BIASES = {"NS": -1.0, "NO": -1.0, "ZS": -7.0, "ZZ": -5.0}
+PAUSE_BIAS = 0.3
