@@ -16,7 +16,9 @@ from helpers import ROOT
 
 from guji_ner.training.settings import DEFAULT_BACKBONE
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The page on training goes first, since others use the model that it trains.
+DOCS = sorted(ROOT.glob("docs/*.md"), key=lambda page: (page.stem != "training", page))
+PAGES = [ROOT / "README.md", *DOCS]
 
 
 def run_command(line, monkeypatch):
@@ -52,7 +54,18 @@ def test_the_examples_run_and_print_what_is_shown(backbone, tmp_path, monkeypatc
         printed = capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_chinese_readme_has_the_same_example_figures_and_pages():
+    def facts(name):
+        text = (ROOT / name).read_text("utf-8")
+        examples = re.findall(r"```(?:bash|python|output)\n.*?```", text, re.DOTALL)
+        return examples, re.findall(r"\d+\.\d+", text), re.findall(r"\]\((docs/.*?)\)", text)
+
+    assert facts("README.zh.md") == facts("README.md")
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "README.zh.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
         target = page.parent / name if name else page

@@ -87,7 +87,8 @@ def read_sheets_by_kind(
         return are_headings(row) or are_fact_headings(row) or AS_WRITTEN in row
 
     sheets = read_sheets(path, encoding, is_wanted)
-    others, of_facts = {}, []
+    others: dict[str, list[Row]] = {}
+    of_facts: list[FactSheet] = []
     for sheet, table in sheets.items():
         heads = (n for n, row in enumerate(table[:ROWS_ABOVE_HEADINGS]) if are_fact_headings(row))
         if (top := next(heads, None)) is None:

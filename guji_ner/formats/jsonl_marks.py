@@ -140,9 +140,11 @@ def _pause(item: object) -> Pause | None:
 
 
 def _fact(item: Any) -> Fact | None:
+    record: Record = item
     match item:
-        case {"start": int(start), "end": int(end), "person": str(who), "kind": str(kind), **keys}:
-            return Fact(start, end, who, kind, keys.pop("value", ""), keys)
+        case {"start": int(), "end": int(), "person": str(), "kind": str(), "value": str() | int()}:
+            further = {key: value for key, value in record.items() if key not in _FACT_KEYS}
+            return Fact(**{key: record[key] for key in _FACT_KEYS}, keys=further)
     return None
 
 
