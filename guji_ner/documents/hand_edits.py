@@ -12,7 +12,8 @@ from .decisions import ENTITY, SEEN, decide, decided_entities, has_decisions
 from .derivation import outdated
 from .document import Document, origin
 from .fact_decisions import is_on_fact
-from .keys import SEAL, SETTABLE_KEYS, edited_keys
+from .fact_seals import as_decided, fact_edits
+from .keys import EDITED, SEAL, SETTABLE_KEYS, edited_keys
 from .marks import CHECKED, Decision, Mark, Overlaps, Span
 from .passages import count_passages, with_all_passages
 from .running_text import RunningText
@@ -38,7 +39,8 @@ def with_hand_edits(
 
 def _may_have_any(document: Document) -> bool:
     sealed = (span.extra for span in document.spans if SEAL in span.extra)
-    return has_decisions(document) or any(map(edited_keys, sealed))
+    has_edited_fact = any(EDITED in fact.keys for fact in document.facts)
+    return has_decisions(document) or has_edited_fact or any(map(edited_keys, sealed))
 
 
 def _adopted(documents: list[Document], begins: int) -> list[Document]:
@@ -73,6 +75,7 @@ def _adopted_in(text: RunningText, number: int, settle: Settler, begins: int) ->
             made.append(
                 decide(text.text, stretch, about, value, known(stretch), -begins).moved(back)
             )
+    passage = replace(passage, facts=tuple(map(as_decided, passage.facts)))
     return settle(passage, (*passage.decisions, *made))
 
 
@@ -101,6 +104,8 @@ def _edits(passage: Document, expected: Document) -> Iterator[tuple[Mark, str, s
     """How `passage` differs from what its decisions would make of it."""
     for verdict in set(passage.verdicts) - set(expected.verdicts):
         yield verdict, CHECKED if verdict.kind == CHECKED else ENTITY, None
+    for fact in passage.facts:
+        yield from ((fact, *edit) for edit in fact_edits(fact, passage.where(fact.start)))
     shown = {span: span for span in expected.spans}
     for span in passage.spans:
         same = shown.get(span)

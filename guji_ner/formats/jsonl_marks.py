@@ -7,6 +7,7 @@ from zlib import crc32
 
 from ..documents.derivation import RESOLVED_WITH
 from ..documents.document import FOUND, Document, Marks
+from ..documents.fact_seals import seal_of_fact, unsealed
 from ..documents.keys import (
     DECIDED,
     EDITED,
@@ -117,10 +118,7 @@ def mark_keys(document: Document) -> Record:
     if document.pauses:
         keys["pauses"] = document.pauses
     if document.facts:
-        keys["facts"] = [
-            {key: getattr(fact, key) for key in _FACT_KEYS} | dict(fact.keys)
-            for fact in document.facts
-        ]
+        keys["facts"] = list(map(_fact_record, document.facts))
     return keys
 
 
@@ -139,12 +137,17 @@ def _pause(item: object) -> Pause | None:
     return None
 
 
+def _fact_record(fact: Fact) -> Record:
+    record = {key: getattr(fact, key) for key in _FACT_KEYS} | dict(fact.keys)
+    return record | {SEAL: seal_of_fact(record)}
+
+
 def _fact(item: Any) -> Fact | None:
     record: Record = item
     match item:
         case {"start": int(), "end": int(), "person": str(), "kind": str(), "value": str() | int()}:
             further = {key: value for key, value in record.items() if key not in _FACT_KEYS}
-            return Fact(**{key: record[key] for key in _FACT_KEYS}, keys=further)
+            return unsealed(Fact(**{key: record[key] for key in _FACT_KEYS}, keys=further))
     return None
 
 

@@ -113,3 +113,14 @@ def test_an_edit_finds_its_words_after_an_emendation(tagged, tmp_path):
     table = edited(tagged, "facts", tmp_path / "a.csv", "知臨海縣", value="")
     emended = guji_ner.resolve(book(LIFE.replace("人。", "人也，世為農家。")))
     assert offices(guji_ner.correct(list(emended), table))[-1] == "張守真 著作佐郎"
+
+
+@pytest.mark.parametrize(("value", "found"), [("華州軍事推官", ["張守真 華州軍事推官"]), ("", [])])
+def test_a_fact_that_is_edited_in_json_lines_is_a_decision(tagged, tmp_path, value, found):
+    guji_ner.write(tagged, path := tmp_path / "a.jsonl")
+    saved = path.read_text("utf-8")
+    path.write_text(saved.replace('"value": "華州推官"', f'"value": "{value}"'), "utf-8")
+    guji_ner.write(guji_ner.resolve(guji_ner.read(path)), tmp_path / "b.jsonl")
+    again = offices(guji_ner.resolve(guji_ner.read(tmp_path / "b.jsonl")))
+    assert [each for each in again if "華州" in each] == found
+    assert len(again) == len(offices(tagged)) - 1 + len(found)
