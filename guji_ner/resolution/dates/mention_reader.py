@@ -33,6 +33,7 @@ _AFTER_CITED = pattern(
 _BEFORE_DATE_OF_DEATH = pattern("[卒薨崩終殂歿沒死逝寂化享壽]")
 _PROCLAIMING = pattern("(?:改元|改年|建元|年號|號)[為曰]?$")
 _STATE_ALONE = pattern("(?:^|[以於于至及自到逮迄暨迨洎時在即當]).$")
+_HISTORY = range(625_000, 2_817_000)  # days, from about 3000 BC to AD 3000
 _OWNER_LENGTH = 8
 _IS_COUNT = pattern(f"(?:{NUMERAL}|有)+[年載月日]")
 _AGE = pattern(f"(?:時|行|甫)?年{NUMERAL}|{NUMERAL}+歲")
@@ -57,7 +58,10 @@ class MentionReader:
         for pieces in dates:
             words = "".join([piece.written for piece in pieces])
             mention = Mention(pieces[0].start, pieces[-1].end, words, pieces)
-            if not any(piece.is_cleared("from") for piece in pieces):
+            if any(piece.is_cleared("from") for piece in pieces):
+                # Be 五年 a length of time or an unknown year, 明年 cannot count across it.
+                mention.lets_time_pass = "年" in words
+            else:
                 self.read(mention, "".join([piece.name for piece in pieces]))
             mention.given = _given(pieces[0]) if pieces[0].given else None
             yield mention
@@ -249,7 +253,7 @@ def _given(date: Occurrence) -> Given | None:
     ends = date.decided("from"), date.decided("to")
     first, last = (iso_day(end) if end else None for end in ends)
     first, last = first or last, last or first
-    if not (first and last):
+    if not (first and last and first in _HISTORY and last in _HISTORY):
         return None
     parts = min(str(end).lstrip("-").count("-") for end in ends if end)
     days = max(last - first + 1, (LONGEST_YEAR, LONGEST_MONTH, 1)[min(parts, 2)])

@@ -6,6 +6,7 @@ import pytest
 from marked_text import marked, resolved, values, with_keys
 
 from guji_ner.documents.days import iso, iso_year
+from guji_ner.documents.hand_edits import with_hand_edits
 from guji_ner.documents.marks import REJECTED, Verdict
 from guji_ner.resolution.calendar.months import day_in_cycle, months_of
 from guji_ner.resolution.dates.best_path import best_choices
@@ -88,6 +89,12 @@ def test_later_dates_follow_from_a_decision():
     decided = with_keys(document, 1, from_="1380-02-15", to="1381-02-02")
     assert years(decided) == [1371, 1380, 1381, 1382]
     assert values("precision", resolved(decided)) == ["year"] * 4
+
+
+def test_a_cleared_date_stays_none_and_nothing_is_counted_across_it():
+    (document,) = resolved("<洪武四年>，伐蜀。<五年>，出塞。<明年>，還。<十五年>，卒。")
+    cleared = with_hand_edits([with_keys(document, 1, from_=None, to=None)])
+    assert years(cleared) == [1371, None, None, 1382]
 
 
 def test_earlier_dates_follow_from_a_decision_too():
