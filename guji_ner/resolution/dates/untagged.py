@@ -77,7 +77,10 @@ def untagged(scope: Scope, reader: MentionReader, table: ReignTable) -> Iterator
         if kind == "year" and not (name or is_plain):  # 五年，卒, or 五年春 as annals have it
             ends_date = scope.text[end : end + 1] in "，春夏秋冬"
             is_plain = ends_date and scope.mark_before(start) in ("。", "\n")
-        if (name or is_plain) and is_free(start, end):
+        if kind == "year" and not (name or is_plain) and scope.mark_at(end) and sign[0][0] != "元":
+            # A date that was missed, or a length of time: either way the last year is over.
+            yield Mention(start, end, "", [], lets_time_pass=True)
+        elif (name or is_plain) and is_free(start, end):
             mention = Mention(start, end, scope.written[start:end], [])
             reader.read(mention, text[start:end])
             # Two characters before 中 or 三年 may spell a reign's name by chance.
