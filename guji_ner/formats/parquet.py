@@ -59,7 +59,8 @@ def write(documents: Iterable[Document], file: IO[bytes]) -> None:
 
     from .parquet_rows import Columns
 
-    columns, sources, groups = Columns(), set(), 0
+    columns, groups = Columns(), 0
+    sources: set[str] = set()
     with TemporaryFile() as waiting:
         for group in _groups(documents):
             for source in {document.source for document in group} - sources:

@@ -77,7 +77,9 @@ class Job:
         # A corpus that is tagged keeps its shape, whatever its records say of their files.
         keeps_shape = shard or (for_tagging and form in (None, *_RECORDS))
         files_in = cache(partial(formats.files_in, encoding=encoding))
-        self._files_in = files_in if output and not keeps_shape else lambda _: []
+        self._files_in: Callable[[Path], list[str]] = (
+            files_in if output and not keeps_shape else lambda _: []
+        )
         self.into_folder = output is not None and (into_folder or self._is_folder(output, form))
         if output is not None and not self.into_folder:
             refuse_inputs([output], with_companions(self.files))  # whatever its suffix is
