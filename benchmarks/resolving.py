@@ -3,8 +3,7 @@
     python benchmarks/resolving.py [DATA] [--mistakes development]
 
 DATA (default: $GUJI_NER_DATA) holds open/dila_linked_dev.jsonl.gz. `resolve` is given the gold
-spans without their keys. The rules were developed on the first, third, fifth... biography; the
-others only confirm them.
+spans without their keys. The first, third, fifth... biography are the development half.
 """
 
 import argparse
