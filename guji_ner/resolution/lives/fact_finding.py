@@ -21,6 +21,8 @@ from .patterns import rule
 from .prose import Prose
 from .story import Figure, Story
 
+_FRONT_MATTER = "0"  # Kanripo's chapter with the table of contents, whose rows read like kinship
+
 
 def with_facts(passages: Sequence[Document], scope: Scope, timeline: Timeline) -> list[Document]:
     """The passages that `scope` was made of, once its dates, people and places are resolved."""
@@ -33,7 +35,7 @@ def with_facts(passages: Sequence[Document], scope: Scope, timeline: Timeline) -
     apparatus = (
         range(section.start, section.end)
         for section in scope.sections
-        if rule("apparatus").fullmatch(folded(section.heading))
+        if section.chapter == _FRONT_MATTER or rule("apparatus").fullmatch(folded(section.heading))
     )
     prose = Prose(scope, chain(notes, apparatus))
     by_passage: dict[int, list[Fact]] = defaultdict(list)

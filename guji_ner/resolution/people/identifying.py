@@ -30,7 +30,7 @@ from .lifetimes import Lifetimes
 from .memory import Match, Memory
 from .opening import Opening
 from .person import Person
-from .personal_names import Tie, analysed
+from .personal_names import Tie, analysed, are_both_given_names
 from .ruler_titles import bearers, is_title
 from .rulers import RulerChooser
 from .stated_names import StatedNames
@@ -348,7 +348,8 @@ class _Reader:
         if not person or person.ruler or not person.surname:
             return
         if later.given_name:
-            full = person.surname + later.given_name
+            has_none = are_both_given_names(person.fullest_name, later.given_name)
+            full = later.given_name if has_none else person.surname + later.given_name
             person.stated_name = person.fullest_name if person.has_biography else full
             self._memory.learn(person, full)
             self._cast.enter(person, analysed(full))

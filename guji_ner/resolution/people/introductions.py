@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...documents.variants import folded
 from ..scope import PAUSES, Occurrence, Scope, pattern
-from .personal_names import analysed
+from .personal_names import analysed, are_both_given_names
 from .stated_names import GIVEN_NAME, SURNAME, StatedNames
 
 _PAUSE = rf"[{PAUSES}\s]"
@@ -104,6 +104,9 @@ def names_after(names: StatedNames, occurrence: Occurrence) -> Iterator[FurtherN
         return
     name = analysed(occurrence.written)
     surname = occurrence.written[: len(name.surname)] if name.is_surname_and_given_name else ""
+    given = (each.written for each in stated if each.kind == GIVEN_NAME)
+    if any(are_both_given_names(occurrence.written, each) for each in given):
+        surname = ""
     if not name.clerical:  # a monk has given his up
         surname = next((each.written for each in stated if each.kind == SURNAME), surname)
     for kind, written, _, _ in stated:

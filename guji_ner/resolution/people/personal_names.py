@@ -49,6 +49,11 @@ _CHAN_NAME = pattern(".[峰峯山龍菴庵巖岩田溪堂谷室翁叟].$")
 _INTERCHANGEABLE = str.maketrans(folded("惠馱駄"), folded("慧陀陀"))
 
 
+def are_both_given_names(old: str, new: str) -> bool:
+    """匡義 becomes 光義 by one character, so his 匡 is no surname, though it is other people's."""
+    return len(old) == len(new) == 2 and folded(old[1]) == folded(new[1])
+
+
 class Tie(Enum):
     """How a form derives from a fuller name. The values are shown as the basis of a join."""
 
