@@ -43,6 +43,8 @@ def _run(arguments, cwd, env, outputs):
     os.environ.update(env)
     if "HF_MODULES_CACHE" in env:
         dynamic_module_utils.HF_MODULES_CACHE = env["HF_MODULES_CACHE"]
+        # The path is that of the test's own process, which may have loaded remote code elsewhere.
+        sys.path[:] = [each for each in sys.path if not Path(each, "transformers_modules").is_dir()]
     gc.freeze()  # or the collector would walk, and so copy, all that the imports made
     flag, program, *rest = arguments
     sys.argv = [flag, *rest]

@@ -99,15 +99,20 @@ def _people(entities: list[str], rows: list[Row]) -> list[str | None]:
     bearers = defaultdict(list)
     for entity, row in first_rows.items():
         bearers[searchable(str(row["identity"])), bool(row["id"])].append(entity)
-    labels = {}
+    marks = {}
     for namesakes in bearers.values():
         for number, entity in enumerate(namesakes, 1):
             row = first_rows[entity]
             year = year_alive(row)
             mark = f"id {row['id']}" if row["id"] else f"no. {number}"
             mark += "" if year is None else f", fl. {year}"
-            labels[entity] = str(row["identity"]) + f" ({mark})" * (len(namesakes) > 1)
-    return list(map(labels.get, entities))
+            marks[entity] = f" ({mark})" * (len(namesakes) > 1)
+    return [
+        f"{row['identity'] or first_rows[entity]['identity']}{marks[entity]}"
+        if entity in marks
+        else None
+        for entity, row in zip(entities, rows, strict=True)
+    ]
 
 
 def _hits(library: sqlite3.Connection, query: Query) -> list[sqlite3.Row]:

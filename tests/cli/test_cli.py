@@ -162,6 +162,7 @@ def test_a_vocabulary_is_checked_against_unlabelled_text(cli, tmp_path, content)
 def test_a_files_own_markup_is_not_scored_as_a_models_in_silence(cli, tag, tmp_path, name):
     gold = write(tmp_path / "gold.xml", f"<p><persName>帝</persName>{TEXT}</p>")
     tag(gold, "--output", tmp_path / name)
-    assert "1 entities are the file's own markup" in cli("score", gold, tmp_path / name).err
+    said = cli("score", gold, tmp_path / name, status=1).err
+    assert "1 of its entities are its own markup" in said
     cli("convert", gold, "--output", tmp_path / "gold.conll")
     assert cli("score", gold, tmp_path / "gold.conll").err == ""

@@ -123,5 +123,6 @@ def test_chinese_lines_up_in_the_terminal():
     lines = table(["Type", "Count"], [["官名", 1], ["NR", 20], ["葛\U000e0100", 3]]).splitlines()
     assert len(set(map(terminal_width, lines))) == 1
     row = dict.fromkeys(("identity", "year", "file", "chapter", "heading", "reference", "type"), "")
-    lines = concordance([row | {"name": "蘇軾"}] * 3, [("見", ""), ("a,1", ""), ("\u200b", "")])
+    contexts = [("見", ""), ("a,1", ""), ("\u200b", "")]
+    lines = concordance([row | {"name": "蘇軾"}] * 3, contexts, [None] * 3)
     assert {terminal_width(line.partition("【")[0]) for line in lines} == {30}

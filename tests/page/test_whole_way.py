@@ -60,8 +60,8 @@ def test_every_decision_outlasts_every_step(source, cli, visit, trained, tmp_pat
     first = rows(f"resolved.{suffix}")
     names = [row["name"] for row in first]
     once = [r for r in first if names.count(r["name"]) == 1 and len(r["name"]) > 1]
-    person, *_ = (row for row in once if row["type"] == "NR" and not row["id"])
-    deleted, *_ = (row for row in once if row["type"] == "NR" and row is not person)
+    people = (row for row in once if row["type"] == "NR")
+    person, deleted, *_ = sorted(people, key=lambda row: bool(row["id"]))
     place, *_ = (row for row in once if row["type"] == "NS")
     date, *_ = (row for row in first if row["type"] == "T" and row["layer"] == "main")
 
@@ -70,6 +70,7 @@ def test_every_decision_outlasts_every_step(source, cli, visit, trained, tmp_pat
     user = visit()
     user.search(person["name"])
     user.mark(person["name"]).click()
+    user.button("Correct this").click()
     user.page.get_by_label("Person", exact=True).fill("歐陽無名")
     user.button("Set person").click()
     user.save(tmp_path / "page.json")
@@ -100,7 +101,8 @@ def test_every_decision_outlasts_every_step(source, cli, visit, trained, tmp_pat
         each["name"] for each in (person, place, date)
     }
     assert the_same(deleted, last) is None
-    assert (the_same(person, last)["identity"], the_same(person, last)["id"]) == ("歐陽無名", "P1")
+    assert the_same(person, last)["identity"] == "歐陽無名"
+    assert the_same(person, last)["id"] in {"P1", person["id"] or "P1"}  # an edition's id may hold
     assert (the_same(place, last)["type"], the_same(place, last)["id"]) == (
         "NG",
         place["id"] or "G1",
