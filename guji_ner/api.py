@@ -24,7 +24,7 @@ from .jobs.parts import Shard
 from .jobs.punctuating import require_pauses
 from .jobs.tag_step import TagStep, run_tagging
 from .lists.authority import AuthorityList
-from .lists.report import reporting_on_lists
+from .lists.summary import reporting_on_lists
 from .page.notebook import snippet
 from .resolution.calendar.own_reigns import read_reigns
 from .resolution.resolver import Resolver

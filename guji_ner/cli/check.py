@@ -16,7 +16,7 @@ from ..evaluation.report import as_json
 from ..evaluation.scores import running_text
 from ..formats import READABLE, read_file, require_text
 from ..formats.folders import find_files
-from ..jobs.reading import FileReader
+from ..jobs.file_reader import FileReader
 from ..system.outputs import output_file
 from .options import add_input, add_type_flags, check_output, type_map
 from .plain_flags import add_output, report_format

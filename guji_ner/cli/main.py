@@ -11,7 +11,7 @@ from importlib import import_module
 
 from .. import __version__
 from ..errors import GujiNerError
-from ..lists.report import reporting_on_lists
+from ..lists.summary import reporting_on_lists
 from ..system.processes import is_first
 
 COMMANDS = (

@@ -15,10 +15,10 @@ from ..errors import GujiNerError
 from ..formats.folders import find_files, with_companions
 from ..formats.tei import CANNOT_JOIN
 from ..system.outputs import check_writable, refuse_inputs
+from .file_reader import FileReader
 from .inputs import Inputs
 from .parts import Cutter, Part, Shard
-from .placing import one_target_each, targets_of_held_files, with_shard_name
-from .reading import FileReader
+from .targets import one_target_each, targets_of_held_files, with_shard_name
 
 logger = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from ..documents.document import Document
 from ..errors import GujiNerError
 from ..system.outputs import remove_drafts
 from ..system.processes import Processes
+from .file_reader import FileReader
 from .job import Job, Step, apply_steps, size_of
 from .journal import Journal
 from .parts import Part
-from .reading import FileReader
 
 logger = logging.getLogger(__name__)
 

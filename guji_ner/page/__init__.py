@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ..documents.document import Document, by_origin
 from .content import content
-from .placing import placed_marks
+from .positions import placed_marks
 from .rendering import render
 from .section import sections_of
 

@@ -9,11 +9,11 @@ from ..documents.marks import Span
 from ..documents.variants import folding_table
 from ..windows import SENTENCE_ENDS
 from .colours import PALETTE
+from .contents_list import book_title, heading_levels, lives
 from .layout import Guides, blocks
 from .legend import described_types
-from .outline import book_title, heading_levels, lives
 from .places import chapters, glyphs, page_marks, places
-from .placing import PlacedMarks
+from .positions import PlacedMarks
 from .section import Section
 
 Value = TypeVar("Value", bound=Hashable)

@@ -17,7 +17,7 @@ from ..documents.kinds import PERSON
 from ..documents.mention import Mention, Referent, Referents
 from ..resolution.gathering import mentions
 from ..resolution.lives.citing import cited_facts
-from .kinship import add_kinship
+from .kin_ties import add_kinship
 from .rows import as_cell
 
 if TYPE_CHECKING:

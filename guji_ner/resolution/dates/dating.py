@@ -17,9 +17,9 @@ from .best_path import best_choices
 from .mention_reader import MentionReader
 from .mentions import Cue, Mention
 from .narrative import Narrative, Thread
-from .placing import place
 from .readings import DAY, Known, Moment, period_of
 from .setting import Setting, reign_clue
+from .standing import place
 from .timeline import Stage, Timeline
 from .untagged import days_tagged_as_people, untagged
 

@@ -7,7 +7,7 @@ from ...documents.days import Years
 from ...documents.kinds import DATE, PERSON
 from ...documents.variants import folded
 from ...lists.authority import AuthorityList
-from ...lists.report import note_use
+from ...lists.summary import note_use
 from ..dates.timeline import Timeline
 from ..people.person import Person
 from ..scope import Scope

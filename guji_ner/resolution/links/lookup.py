@@ -9,7 +9,7 @@ from ...documents.keys import Keys
 from ...documents.kinds import PERSON, PLACE, kind_of
 from ...documents.variants import folded, is_simplified, is_traditional, may_be_one
 from ...lists.authority import AuthorityList, Entry
-from ...lists.report import Outcome, note_outcome
+from ...lists.summary import Outcome, note_outcome
 from ..scope import Occurrence, Scope
 
 _MOST_CANDIDATES = 20

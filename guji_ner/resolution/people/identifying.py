@@ -31,8 +31,8 @@ from .memory import Match, Memory
 from .opening import Opening
 from .person import Person
 from .personal_names import Tie, analysed, are_both_given_names
+from .ruler_choice import RulerChooser
 from .ruler_titles import bearers, is_title
-from .rulers import RulerChooser
 from .stated_names import StatedNames
 
 _OPENING_LINES = 30  # characters after the name that opens a biography
