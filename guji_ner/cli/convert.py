@@ -29,9 +29,8 @@ def run(options: Namespace) -> None:
 
     def change_types(documents: Iterable[Document]) -> list[Document]:
         listed = list(documents)
-        if (
-            job.has_several or job.inputs.is_cut
-        ):  # any one file or part may lack a type, or be empty
+        # Any one file or part may lack a type, or be empty.
+        if job.has_several or job.inputs.is_cut:
             return [types.changed(document) for document in listed]
         formats.require_text(listed, str(job.files[0]))
         return types.apply(listed)[0]

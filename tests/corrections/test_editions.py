@@ -7,7 +7,7 @@ from helpers import ROOT, write
 import guji_ner
 from guji_ner.documents.document import Document
 from guji_ner.documents.keys import DECIDED
-from guji_ner.documents.marks import Span
+from guji_ner.documents.marks import Pause, Span
 from guji_ner.documents.passages import passages
 
 MODEL = 'resp="#guji-ner" cert="0.9000"'
@@ -179,3 +179,16 @@ def test_any_identity_that_resolving_gives_comes_back_from_tei(tmp_path, identit
     document = guji_ner.Document("成", (guji_ner.Span(0, 1, "NR", {"identity": identity}),))
     guji_ner.write([document], tmp_path / "a.xml")
     assert guji_ner.read(tmp_path / "a.xml")[0].spans[0].extra["identity"] == identity
+
+
+@pytest.mark.parametrize(("new", "lost"), [("〇", 0), ("〇〇", 10), ("", 10)])
+def test_the_pauses_outlast_an_emendation_of_a_tei_file(tmp_path, new, lost):
+    text = "".join(chr(0x4E00 + n) for n in range(350))
+    pauses = tuple(Pause(end, "，") for end in range(10, 351, 10))
+    guji_ner.write([Document(text, pauses=pauses)], path := tmp_path / "a.xml")
+    (emended,) = passages(
+        guji_ner.read(write(path, path.read_text("utf-8").replace(text[155], new)))
+    )
+    before_pauses = {emended.text[pause.start] for pause in emended.pauses}
+    assert before_pauses <= {text[pause.start] for pause in pauses}
+    assert len(before_pauses) == len(pauses) - lost

@@ -12,9 +12,11 @@ from dataclasses import replace
 from ...documents.anchors import Locator
 from ...documents.derivation import RESOLVED_WITH, outdated
 from ...documents.document import Document, Marks
+from ...documents.landmarks import landmarks, moved_pauses
 from ...documents.marks import Mark
 from ...documents.passages import with_passages
 from ...documents.running_text import RunningText, fingerprint
+from ...documents.source import MAX_BYTES
 from ...documents.stored_decisions import (
     FORMAT_VERSION,
     UNPLACED,
@@ -42,16 +44,18 @@ def instruction(documents: Sequence[Document]) -> str:
     settings = next((d.extra[RESOLVED_WITH] for d in documents if RESOLVED_WITH in d.extra), None)
     unplaced = [record for each in documents for record in each.extra.get(UNPLACED) or ()]
     record: Record = {RESOLVED_WITH: settings} if settings else {}
-    if unplaced or any(document.decisions for document in documents):
-        running = RunningText(documents)
-        decisions, overruled = running.marks("decisions"), running.marks("overruled")
-        record["decisions"] = [anchored(decision_record(d), d, running.text) for d in decisions]
-        record["decisions"] += unplaced
-        record["overruled"] = [anchored(span_record(s), s, running.text) for s in overruled]
-    if any(document.pauses or document.facts for document in documents):
+    is_decided = bool(unplaced) or any(document.decisions for document in documents)
+    if is_decided or any(document.pauses or document.facts for document in documents):
         running = RunningText(documents)
         marks: Marks = {name: tuple(running.marks(name)) for name in ("pauses", "facts")}
         record |= mark_keys(replace(Document(""), **marks))
+        if marks["pauses"]:
+            record |= {"length": len(running.text), "landmarks": landmarks(running.text)}
+        if is_decided:
+            decisions, overruled = running.marks("decisions"), running.marks("overruled")
+            record["decisions"] = [anchored(decision_record(d), d, running.text) for d in decisions]
+            record["decisions"] += unplaced
+            record["overruled"] = [anchored(span_record(s), s, running.text) for s in overruled]
     if not record:
         return ""
     record = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint(documents)} | record
@@ -81,12 +85,10 @@ def with_instruction(document: Document) -> Document:
     if isinstance(record.get(RESOLVED_WITH), dict):
         document = replace(document, extra={RESOLVED_WITH: record[RESOLVED_WITH]})
     document = outdated(document) if is_emended else document
-    if not is_emended and (record.get("pauses") or record.get("facts")):
-        text, own = RunningText([document]), {key: record.get(key) for key in ("pauses", "facts")}
-        document = _with_marks(document, text, take_marks(own, text.text, where))
-    if not record.get("decisions"):
+    if not any(map(record.get, ("decisions", "pauses", "facts"))):
         return document
     text = RunningText([document])
+    marks = _found_and_derived(record, text.text, is_emended, where)
     decisions, unplaced = _placed(record, "decisions", text, where)
     if unplaced:
         document = replace(document, extra={**document.extra, UNPLACED: unplaced})
@@ -95,8 +97,20 @@ def with_instruction(document: Document) -> Document:
             "they are kept, and hold again if the words come back",
             *(where, len(unplaced), unplaced[0]["words"][:20]),
         )
-    marks = {"decisions": decisions, "overruled": _placed(record, "overruled", text, where)[0]}
+    marks |= {"decisions": decisions, "overruled": _placed(record, "overruled", text, where)[0]}
     return _with_marks(document, text, marks)
+
+
+def _found_and_derived(record: Record, text: str, is_emended: bool, where: str) -> Marks:
+    """The facts of an emended text are derived again, and for that the rules need its pauses."""
+    if not is_emended:
+        return take_marks({key: record.get(key) for key in ("pauses", "facts")}, text, where)
+    match record:
+        case {"length": int(length), "landmarks": list(marks)} if 0 < length <= MAX_BYTES:
+            earlier = take_marks({"pauses": record.get("pauses")}, " " * length, where)
+            pauses = moved_pauses(earlier.get("pauses", ()), list(map(str, marks)), length, text)
+            return {"pauses": [pause for pause in pauses if 0 < pause.end <= len(text)]}
+    return {}
 
 
 def _placed(
