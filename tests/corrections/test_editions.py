@@ -192,3 +192,18 @@ def test_the_pauses_outlast_an_emendation_of_a_tei_file(tmp_path, new, lost):
     before_pauses = {emended.text[pause.start] for pause in emended.pauses}
     assert before_pauses <= {text[pause.start] for pause in pauses}
     assert len(before_pauses) == len(pauses) - lost
+
+
+def test_tei_keeps_the_paragraphs_that_only_a_prints_layout_showed(tmp_path):
+    def openings(documents):
+        return [p.text[each.offset :][:2] for p in passages(documents) for each in p.breaks]
+
+    full = ["".join(chr(0x4E00 + 21 * line + n) for n in range(21)) for line in range(12)]
+    lines = [*full[:6], "卒年六十", "王丘" + full[6][2:], *full[7:]]
+    source = "<pb:KR2a0000_WYG_001-1a>¶\n" + "".join(f"{line}¶\n" for line in lines)
+    book = guji_ner.read(write(tmp_path / "a.txt", source))
+    assert openings(book) == ["王丘"]
+    guji_ner.write(book, path := tmp_path / "a.xml")
+    emended = guji_ner.read(write(path, path.read_text("utf-8").replace("六十", "六十三")))
+    guji_ner.write(emended, tmp_path / "a.jsonl")
+    assert openings(emended) == openings(guji_ner.read(tmp_path / "a.jsonl")) == ["王丘"]

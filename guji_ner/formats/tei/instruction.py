@@ -6,14 +6,16 @@ No element could say these without changing the edition, and no schema minds an 
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from ...documents.anchors import Locator
 from ...documents.derivation import RESOLVED_WITH, outdated
 from ...documents.document import Document, Marks
+from ...documents.edition import Break, Edition
 from ...documents.landmarks import landmarks, moved_pauses
-from ...documents.marks import Mark
+from ...documents.marks import Mark, Span
 from ...documents.passages import with_passages
 from ...documents.running_text import RunningText, fingerprint
 from ...documents.source import MAX_BYTES
@@ -45,8 +47,10 @@ def instruction(documents: Sequence[Document]) -> str:
     unplaced = [record for each in documents for record in each.extra.get(UNPLACED) or ()]
     record: Record = {RESOLVED_WITH: settings} if settings else {}
     is_decided = bool(unplaced) or any(document.decisions for document in documents)
-    if is_decided or any(document.pauses or document.facts for document in documents):
+    has_breaks = any(p.breaks for d in documents if d.edition for p in d.edition.passages)
+    if is_decided or has_breaks or any(each.pauses or each.facts for each in documents):
         running = RunningText(documents)
+        record |= {"breaks": list(_break_records(running))} if has_breaks else {}
         marks: Marks = {name: tuple(running.marks(name)) for name in ("pauses", "facts")}
         record |= mark_keys(replace(Document(""), **marks))
         if marks["pauses"]:
@@ -63,6 +67,38 @@ def instruction(documents: Sequence[Document]) -> str:
     return f"{_OPENING}{content}?>\n"
 
 
+def _break_records(running: RunningText) -> Iterator[Record]:
+    """Only a print's layout showed these paragraphs and titles, which tell its lives apart."""
+    for number, passage in enumerate(running.passages):
+        for offset, level in passage.breaks:
+            start, _ = running.extent(number, offset, offset)
+            if start < running.starts[number + 1]:
+                first_character = Span(start, start + 1, "")
+                yield anchored({"start": start, "level": level}, first_character, running.text)
+
+
+def restore_breaks(edition: Edition, source: str, where: str) -> None:
+    found = find_instruction(source)
+    records = objects(_content(found, where), "breaks", where) if found else []
+    if not records:
+        return
+    running = RunningText([Document(source, edition=edition)])
+    locate = Locator(running.text)
+    for record in records:
+        if extent := locate(read_anchor(record, where)):
+            number, offset, _ = next(running.pieces(*extent))
+            level = record["level"] if isinstance(record.get("level"), int) else None
+            passage = edition.passages[number]
+            passage.breaks = sorted({*passage.breaks, Break(offset, level)}, key=itemgetter(0))
+
+
+def _content(found: re.Match[str], where: str) -> Record:
+    try:
+        return json.loads(found[1])
+    except ValueError as error:
+        raise GujiNerError(f"{where}: the record of its decisions is damaged ({error})") from None
+
+
 def find_instruction(source: str) -> re.Match[str] | None:
     start = source.rfind(_OPENING)
     return _INSTRUCTION.match(source, start) if start >= 0 else None
@@ -74,10 +110,7 @@ def with_instruction(document: Document) -> Document:
     if not found:
         return document
     where = document.where(found.start())
-    try:
-        record = json.loads(found[1])
-    except ValueError as error:
-        raise GujiNerError(f"{where}: the record of its decisions is damaged ({error})") from None
+    record = _content(found, where)
     is_emended = record.get("fingerprint") != fingerprint([document])
     if version_of(record, where) == 1:
         return _with_first_verdicts(document, record, is_emended, where)

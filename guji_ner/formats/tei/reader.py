@@ -10,7 +10,7 @@ from ...documents.document import Document
 from ...documents.edition import GLYPH, MAIN, NOTE, Division, Edition, Marked, Passage
 from ...documents.passages import edition_document
 from ...documents.source import Source
-from .instruction import with_instruction
+from .instruction import restore_breaks, with_instruction
 from .names import NAMES, is_ours, keys_of, label_of
 from .parser import CDATA, Attributes, OffsetParser
 from .selection import Selection, Shown
@@ -51,6 +51,7 @@ def read(source: Source) -> list[Document]:
             source.name,
             reader.unread_names,
         )
+    restore_breaks(reader.edition, text, source.name)
     return [with_instruction(edition_document(text, reader.edition, source.name))]
 
 
@@ -58,6 +59,7 @@ def parse(text: str, name: str) -> Edition:
     """The running text. `name` begins any message."""
     reader = _Reader(text, name)
     reader.parse()
+    restore_breaks(reader.edition, text, name)
     return reader.edition
 
 
