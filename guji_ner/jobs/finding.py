@@ -1,5 +1,6 @@
 """The step `tag`: documents with a model's entities in place of all but a person's corrections."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -30,7 +31,15 @@ def tag_documents(
 
 def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
     """It appears only if the work takes a while."""
-    return tqdm(total=characters, desc=doing, unit="char", delay=2, leave=False, disable=not shown)
+    return tqdm(
+        total=characters,
+        desc=doing,
+        unit="char",
+        delay=2,
+        mininterval=0.1 if sys.stderr.isatty() else 5,  # a job's log keeps every redrawing
+        leave=False,
+        disable=not shown,
+    )
 
 
 def _with_found(passage: Document, found: FoundInText) -> Document:
