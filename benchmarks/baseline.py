@@ -65,11 +65,12 @@ def train_stock(
     for sentence in sentences:
         labels = map(tags.index, tag_sequence(sentence, position_starts(sentence.text)))
         rows.append({**tokenizer(sentence.text), "labels": [IGNORED, *labels, IGNORED]})
-    with quietly(), redirect_stdout(sys.stderr):
+    with quietly():
         model = AutoModelForTokenClassification.from_pretrained(
             backbone, num_labels=len(tags), num_hidden_layers=layers
         )
-        collator = DataCollatorForTokenClassification(tokenizer)
+    collator = DataCollatorForTokenClassification(tokenizer)
+    with redirect_stdout(sys.stderr):  # Trainer prints its progress, and stdout is for the table
         Trainer(model, TrainingArguments(output, **arguments), collator, rows).train()
     return model
 
