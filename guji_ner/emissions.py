@@ -17,6 +17,7 @@ from torch import Tensor
 from .batching import in_batches, pools
 from .characters import CharacterIds
 from .constraints import Biases, Constraints
+from .linear_kernels import quickest_linear
 from .onnx_encoder import torch_on_one_thread
 from .packed_rows import ROW_WIDTH, pack
 from .pauses import likeliest_marks
@@ -155,11 +156,12 @@ class EmissionScorer:
         if was_training:
             self.model.train(False)
         try:
-            emissions, pause_logits = self.model.emit(
-                torch.from_numpy(input_ids).to(self.device),
-                torch.from_numpy(segments).to(self.device),
-                packed=any(len(row) > 1 for row in batch),
-            )
+            with quickest_linear(input_ids.size, self.device):
+                emissions, pause_logits = self.model.emit(
+                    torch.from_numpy(input_ids).to(self.device),
+                    torch.from_numpy(segments).to(self.device),
+                    packed=any(len(row) > 1 for row in batch),
+                )
         finally:
             if was_training:
                 self.model.train()

@@ -36,6 +36,7 @@ from .crf_spans import likely_spans  # noqa: F401
 from .crf_speedups import EdgeList  # noqa: F401
 from .decoding import Decoder  # noqa: F401
 from .emissions import EmissionScorer  # noqa: F401
+from .linear_kernels import quickest_linear  # noqa: F401
 from .origin import Origin  # noqa: F401
 from .pauses import NO_PAUSE  # noqa: F401
 from .pipeline_registration import TASK  # noqa: F401

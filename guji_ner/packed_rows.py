@@ -56,5 +56,5 @@ def encode_packed(
         token_type_ids=torch.zeros_like(input_ids),
         position_ids=first_position(encoder.config) + places_in_texts(segments),
     )
-    mask = torch.where(same_text, 0.0, torch.finfo(hidden.dtype).min).to(hidden)
+    mask = torch.where(same_text, hidden.new_zeros(()), torch.finfo(hidden.dtype).min)
     return encoder.get_submodule("encoder")(hidden, attention_mask=mask[:, None])[0]
