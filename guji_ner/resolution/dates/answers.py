@@ -89,6 +89,8 @@ def _why_unread(mention: Mention, thread: Thread) -> str:
     phrase = mention.last_sense.phrase
     if mention.is_doubtful:
         return "nothing shows which reign or ruler is meant"
+    if mention.may_be_words:
+        return "nothing nearby is of that reign, so these may be plain words"
     if mention.last_sense.reigns:
         if phrase.part_of_reign:
             return "the reign is later than the book"

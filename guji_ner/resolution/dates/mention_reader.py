@@ -115,6 +115,10 @@ class MentionReader:
         mention.is_doubtful |= mention.is_proclaimed or bool(
             phrase.year and f"{phrase.reign}之" in words
         )
+        is_bare = words.removesuffix("年") == phrase.reign  # 大有年 is a great harvest
+        is_a_verb = bool(_PROCLAIMING.match(phrase.reign)) and not phrase.year  # 建元丁丑
+        has_owner = any(m.is_vouched_for for sense in mention.senses for m in sense.reigns or ())
+        mention.may_be_words = (is_bare or is_a_verb) and not (has_owner or mention.is_doubtful)
         name = clause[-2:] + phrase.owner + phrase.reign
         if phrase.year and (name[-3:] in self._people or name[-4:] in self._people):
             mention.senses.append(Sense(phrase._replace(reign="", owner="")))  # 竇建德 and 四年

@@ -56,6 +56,8 @@ class Mention:
     """The cost of taking it for none. It is finite for what may be a length of time."""
     is_doubtful: bool = False
     """It is a date only if the text around it is about that time."""
+    may_be_words: bool = False
+    """It is a reign's name with no ruler, year, 初 or 中. Many are plain words too, as 治平 is."""
     refusal: str = ""
     """Why it cannot be read, though it is a date. What follows cannot lean on what went before."""
     lets_time_pass: bool = False

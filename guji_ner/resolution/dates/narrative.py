@@ -51,6 +51,8 @@ _DAYS_FOR_A_GUESS = 6
 _SHORTLY_BONUS = 2.0
 _ACCESSION_IN_TURN = 1.3
 _DOUBT = 2.6
+_PLAIN_WORDS = 1.5  # less than any aside into another age
+_WELL_SUPPORTED = 1.5
 
 
 class Thread(NamedTuple):
@@ -126,7 +128,7 @@ class Narrative:
                 if sense.phrase.part_of_reign and self._setting.is_after_the_book(reign):
                     continue
                 support = kind = 0.0
-                if not mention.is_certain:
+                if not mention.is_certain or mention.may_be_words:
                     support = self._setting.cost(reign, mention.start, sense.name)
                     cost += brevity * max(math.exp(support - UNSUPPORTED), 0.2)
                     support -= _VOUCHED_FOR * is_vouched_for
@@ -283,6 +285,8 @@ class Narrative:
         steps: list[Step] = []
         if mention.as_no_date < math.inf:
             steps.append((mention.as_no_date, thread, _UNREAD))
+        if mention.may_be_words and thread.main and self._is_out_of_place(thread.main):
+            steps.append((self._least_support + _PLAIN_WORDS, thread, _UNREAD))
         if mention.is_doubtful:
             # It must lie near the narrative, or if there is none, have some name to support it.
             cost = self._least_named + _DOUBT
@@ -300,6 +304,12 @@ class Narrative:
                 cost = _NOT_READ_THOUGH_IT_FITS if has_others and phrase.year != 1 else _NOT_READ
                 steps.append((base + cost, broken_off, _UNREAD))
         return steps
+
+    def _is_out_of_place(self, last: Moment) -> bool:
+        """Whether every reign that it may name is a lifetime away, with little to support it."""
+        periods = [period_of(reading.moment) for reading, _ in self._named]
+        is_far = bool(periods) and gap(period_of(last), periods) > LIFETIME
+        return is_far and self._least_support > _WELL_SUPPORTED
 
     def _as_given(self, mention: Mention, thread: Thread) -> Iterator[Step]:
         """A person or the edition has dated it. Only how it bears on the other dates is open."""

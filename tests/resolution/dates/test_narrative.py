@@ -68,6 +68,25 @@ def test_the_order_of_a_life_settles_its_years(text, expected):
     assert years(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("<貞觀三年>，詔<建義>已來交兵之處，各立一寺。<四年>，成。", [629, None, 630]),
+        ("<至大四年>，言當得真才以登<治平>。<明年>，致仕。", [1311, None, 1312]),
+        ("<永平九年>，詔舉墨綬。是歲<大有年>。<十年>，南巡。", [66, None, 67]),
+        ("<大業十三年>，竇建德稱王，<建元丁丑>。<明年>，稱夏王。", [617, None, 618]),
+        ("<中統元年>，<建元中統>。詔曰：<建元>表歲。<二年>，立省。", [1260, None, None, 1261]),
+        # The same names are dates near their own time, or with a word that makes them so.
+        ("<元豐三年>，言<治平>以來之弊。", [1080, 1064]),
+        ("<至大四年>，言<治平中>之弊。", [1311, 1064]),
+        ("<至大四年>，言宋英宗<治平>之政。", [1311, 1064]),
+        ("<治平>之政。", [1064]),
+    ],
+)
+def test_a_bare_reign_name_from_another_age_is_taken_for_plain_words(text, expected):
+    assert years(text) == expected
+
+
 def test_a_new_life_does_not_go_on_in_the_last_ones_reign():
     text = (
         "[王甲]，字[子先]，{杭州}人。<嘉靖八年>進士。\n[李乙]，字[仲和]，{蘇州}人。<十四年>進士。"
