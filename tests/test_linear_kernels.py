@@ -33,13 +33,16 @@ def test_a_chapter_gets_the_same_entities_and_scores_from_either_library(monkeyp
 
 def test_a_sentence_is_not_worth_compiling_a_kernel_for(ner):
     entities, used = tagged(ner, RECORDS[0]["text"])
-    assert entities and not used
+    assert entities
+    assert not used
 
 
 def test_another_precision_is_left_to_torch(ner, trained):
     expected = triples(ner(CHAPTER))
     entities, used = tagged(guji_ner.load(trained, dtype=torch.float64, device="cpu"), CHAPTER)
-    assert triples(entities) == expected and not used
+    assert triples(entities) == expected
+    assert not used
     with torch.autocast("cpu", torch.bfloat16):
         entities, used = tagged(ner, CHAPTER)
-    assert entities and not used
+    assert entities
+    assert not used
