@@ -16,6 +16,7 @@ from ..jobs.finding import progress_bar
 from ..modeling import RobertaForBMESTagging
 from ..tagging import Tagger
 from ..tags import read_runs
+from .data import as_tagging_reads
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ def fit_temperature(
 
     The encoder runs once. Only decoding is repeated for each temperature.
     """
+    dev = list(map(as_tagging_reads, dev))
     texts = [visible(document.text) for document in dev]
     ends = np.cumsum([len(text) for text in texts])
     tagger = Tagger(model, CharacterIds(tokenizer))

@@ -4,6 +4,7 @@ import logging
 import os
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from math import ceil
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..characters import position_starts, visible
+from ..characters import PASSED_OVER, position_starts, visible
 from ..documents.document import Document, covered, warn_of_broken_runs
 from ..documents.passages import passages
 from ..errors import GujiNerError
@@ -110,7 +111,7 @@ def cut_by_rule(
     """The windows, and whether they join sentences: `context` needs a corpus with neighbours."""
     single: list[Document] = []
     together: list[Document] = []
-    for document in documents:
+    for document in map(as_tagging_reads, documents):
         pieces = list(cut(document, rule.sentence_ends, rule.closing_marks, rule.window))
         single += pieces
         if context:
@@ -118,6 +119,16 @@ def cut_by_rule(
     if context and len(together) <= _WORTH_JOINING * len(single):
         return together, True
     return single, False
+
+
+def as_tagging_reads(document: Document) -> Document:
+    """With a space for each character that tagging passes over, so that no offset moves."""
+    text = PASSED_OVER.sub(" ", document.text)
+    if text == document.text:
+        return document
+    # A name that is all in kana is out of any model's reach.
+    spans = tuple(span for span in document.spans if visible(text[span.start : span.end]))
+    return replace(document, text=text, spans=spans)
 
 
 def _joined(document: Document, pieces: Sequence[Document], window: int) -> Iterator[Document]:

@@ -65,6 +65,16 @@ def test_a_documented_script_learns_the_sample(script, folder, backbone, tmp_pat
     assert "`NR`, `NS`, `T`" in ModelCard.load(f"runs/{folder}/README.md").text
 
 
+def test_training_passes_over_the_characters_that_tagging_does(model, backbone):
+    tokenizer = character_tokenizer(backbone)
+    plain = Document("蘇軾謫黃州", (Span(0, 2, "NR"), Span(3, 5, "NS")))
+    with_marks = Document(
+        "蘇\u200b軾ハ謫㆓黃州㆒ニ", (Span(0, 3, "NR"), Span(3, 4, "NR"), Span(6, 8, "NS"))
+    )
+    rows = [training_features(each, tokenizer, model.config) for each in (plain, with_marks)]
+    assert rows[0].to_list() == rows[1].to_list()
+
+
 def test_long_text_is_windowed_and_loses_nothing(model, backbone):
     tokenizer = character_tokenizer(backbone)
     spans = tuple(Span(at, at + 2, "NR") for at in range(0, 500, 5))
