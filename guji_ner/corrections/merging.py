@@ -5,7 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..documents.decisions import ENTITY, SEEN, WITHDRAWN, Conflict, conflicts, standing, withdrawal
+from ..documents.decisions import (
+    ENTITY,
+    SEEN,
+    WITHDRAWN,
+    Conflict,
+    conflicts,
+    is_rejection,
+    standing,
+    withdrawal,
+)
 from ..documents.document import Document, origin
 from ..documents.fact_decisions import VALUE, is_on_fact, kind_and_key
 from ..documents.keys import SETTABLE_KEYS
@@ -113,7 +122,7 @@ def _merged(sources: _Sources, ranks: dict[str, int]) -> tuple[list[Decision], l
     decisions = standing(sources)
     while True:
         found = conflicts(decisions)
-        losers = [min(pair, key=rank) for pair in found if rank(pair[0]) != rank(pair[1])]
+        losers = {min(pair, key=rank) for pair in found if rank(pair[0]) != rank(pair[1])}
         if not losers:
             return decisions, found
         # A decision that was itself to lose must not first take another with it.
@@ -184,7 +193,7 @@ def _tally(text: TaggedText, decisions: set[Decision]) -> Counter[str]:
     on_facts = filter(is_on_fact, decisions)
     tally[_ON_FACTS] = len({(*extent_of(each), kind_and_key(each)[0]) for each in on_facts})
     in_entities = Overlaps(entities)
-    rejected = {extent_of(each) for each in decisions if each[2:4] == (ENTITY, None)}
+    rejected = {extent_of(each) for each in decisions if is_rejection(each)}
     checked = Overlaps(each for each in decisions if each.about == CHECKED)
     shown = {span for each in decisions for span in text.shown(each) if not in_entities(span)}
     passed_over = {span for span in shown if span.score is not None and checked(span)}

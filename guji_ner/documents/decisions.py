@@ -37,6 +37,11 @@ def has_decisions(document: Document) -> bool:
     return bool(document.decisions or document.verdicts) or any(decided)
 
 
+def is_rejection(decision: Decision) -> bool:
+    """Whether it says that no entity has just its edges."""
+    return decision.about == ENTITY and decision.value is None
+
+
 def decide(
     text: str,
     stretch: Stretch,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from .decisions import ENTITY, decided_entities, heir, standing
+from .decisions import decided_entities, heir, is_rejection, standing
 from .document import Document
 from .keys import (
     DECIDED,
@@ -52,7 +52,7 @@ class Settler:
         keys = decided_keys(decisions)
         entities = Overlaps(keys)
         checked = Overlaps(each for each in decisions if each.about == CHECKED)
-        rejected = {extent_of(each) for each in decisions if each[2:4] == (ENTITY, None)}
+        rejected = {extent_of(each) for each in decisions if is_rejection(each)}
 
         # A decided entity of the edition's own is both among the spans and overruled.
         hidden = set(passage.overruled)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..characters import visible
 from ..documents.days import Years, years_between
-from ..documents.decisions import ENTITY
+from ..documents.decisions import is_rejection
 from ..documents.document import Document, origin
 from ..documents.edition import MAIN
 from ..documents.keys import FLOURISHED
@@ -96,7 +96,7 @@ def _with_pauses(passage: Document, span: Span) -> str:
 def _decisions_near(span: Span, near: Overlaps[Decision]) -> list[Decision]:
     """Those that an edit of its row may replace: its own, and the rejections in its context."""
     context = Span(span.start - CONTEXT, span.end + CONTEXT, "")
-    return [each for each in near(context) if overlap(each, span) or each[2:4] == (ENTITY, None)]
+    return [each for each in near(context) if overlap(each, span) or is_rejection(each)]
 
 
 def _years_in_force(scope: Scope) -> Iterator[Years | None]:
