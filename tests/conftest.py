@@ -32,6 +32,14 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="module", autouse=True)
+def frozen_imports():
+    """Trainer runs the collector, which would otherwise walk all that earlier tests imported."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def backbone(tmp_path_factory):
     return make_backbone(tmp_path_factory.mktemp("bert"), "bert")
@@ -67,6 +75,12 @@ def cli(capsys):
         return output
 
     return run
+
+
+@pytest.fixture
+def without_tracing(monkeypatch):
+    """For tests of the licences beside an exported graph, which itself takes seconds to trace."""
+    monkeypatch.setattr("guji_ner.export.onnx._write_graph", lambda model, path: path.touch())
 
 
 @pytest.fixture(scope="session")

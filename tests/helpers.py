@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
-from warm_process import warm_python
+from warm_process import WITH_TRANSFORMERS, warm_interpreter
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.documents.marks import Span
@@ -60,9 +60,9 @@ def make_backbone(folder, kind):
     return folder
 
 
-def python(*arguments, cwd=None, env=None, status=0):
+def python(*arguments, cwd=None, env=None, status=0, executable=sys.executable):
     run = subprocess.run(
-        [sys.executable, *map(str, arguments)],
+        [executable, *map(str, arguments)],
         cwd=cwd,
         env=os.environ | (env or {}),
         capture_output=True,
@@ -72,6 +72,11 @@ def python(*arguments, cwd=None, env=None, status=0):
     )
     assert run.returncode == status, run.stderr[-3000:]
     return run
+
+
+def warm_python(*arguments, imported=WITH_TRANSFORMERS, **options):
+    """As `python`, in a process that has `imported` these modules already."""
+    return python(*arguments, executable=warm_interpreter(imported), **options)
 
 
 def triples(entities):
@@ -151,7 +156,7 @@ def with_companion(backbone, tokenizer, trained):
     return model.eval()
 
 
-def in_two_processes(*arguments, status=0):
+def in_two_processes(*arguments, status=0, imported=WITH_TRANSFORMERS):
     """`accelerate launch`, on this machine's CPU."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -161,5 +166,6 @@ def in_two_processes(*arguments, status=0):
         *("--main_process_ip", "127.0.0.1", "--main_process_port", port),
         *arguments,
         status=status,
+        imported=imported,
         env={"CUDA_VISIBLE_DEVICES": ""},
     )

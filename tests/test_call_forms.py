@@ -5,8 +5,8 @@ import os
 import shutil
 
 import pytest
-from helpers import ROOT, WITHOUT_PACKAGE, python
-from warm_process import warm_python
+from helpers import ROOT, WITHOUT_PACKAGE, warm_python
+from warm_process import TORCH_ALONE, WITH_TRANSFORMERS
 
 TEXT = "元豐三年，蘇軾謫黃州。"
 FORMS = """
@@ -45,9 +45,9 @@ def check(ner, trained, backbone, tmp_path):
     def run(preamble, first, folder=trained, **env):
         other = shutil.copytree(backbone, tmp_path / "other")
         command = "-c", preamble + FORMS, folder, other, TEXT, first
-        start = python if env else warm_python  # another transformers needs a cold start
+        imported = TORCH_ALONE if "PYTHONPATH" in env else WITH_TRANSFORMERS
         env["HF_MODULES_CACHE"] = str(tmp_path / "modules")
-        output = start(*command, cwd=tmp_path, env=env)
+        output = warm_python(*command, cwd=tmp_path, env=env, imported=imported)
         version, results = json.loads(output.stdout)
         assert results == [[pytest.approx(entity, abs=1e-5) for entity in ner(TEXT)]] * 4
         return version

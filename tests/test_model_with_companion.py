@@ -12,13 +12,13 @@ from helpers import (
     WITHOUT_PACKAGE,
     flags,
     in_two_processes,
-    python,
     triples,
+    warm_python,
     with_companion,
 )
 from safetensors.torch import load_file
 from transformers import pipeline
-from warm_process import warm_python
+from warm_process import TORCH_ALONE, WITH_TRANSFORMERS
 
 import guji_ner
 from guji_ner import RobertaForBMESTagging, character_tokenizer
@@ -126,8 +126,8 @@ def test_it_runs_without_the_package(with_bundled, old_transformers):
         "ner = transformers.pipeline('ner', sys.argv[1], trust_remote_code=True, device='cpu')\n"
         "print(json.dumps(ner('元豐三年，蘇軾謫黃州。')))"
     )
-    start = python if old_transformers else warm_python
-    found = json.loads(start("-c", script, with_bundled, env=env).stdout)
+    imported = TORCH_ALONE if old_transformers else WITH_TRANSFORMERS
+    found = json.loads(warm_python("-c", script, with_bundled, env=env, imported=imported).stdout)
     assert triples(found) == [(0, 4, "T"), (5, 7, "NR"), (8, 10, "NS")]
 
 

@@ -1,54 +1,40 @@
-"""A new Python process that has imported torch and transformers already, and nothing of ours.
+"""New Python processes that have imported the heavy libraries already, and nothing of ours.
 
-Those imports take seconds, so they are made once, in a process that the others are forked from.
+Those imports take seconds, so a server makes them once and forks a process for each command.
+Commands reach it through an executable that stands in for `python`, as it then does in
+`sys.executable`. So the processes that a command starts in its turn are warm too.
 """
 
-import gc
-import multiprocessing
+import atexit
 import os
-import runpy
+import shlex
+import subprocess
 import sys
+from functools import cache
 from pathlib import Path
-from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
-from transformers import dynamic_module_utils
+WITH_TRANSFORMERS = "transformers.pipelines", "transformers.trainer"
+TORCH_ALONE = "torch._dynamo", "torch.distributed.tensor"
+"""For a process that needs another transformers, or variables that the Hub's client reads once."""
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["transformers.pipelines", "transformers.trainer"])
-
-
-def warm_python(*arguments, cwd=None, env=None, status=0):
-    """As `helpers.python`, for -c or -m. It runs no exit handlers, and a variable that
-    those imports read comes too late, except for HF_MODULES_CACHE."""
-    with TemporaryDirectory() as folder:
-        outputs = Path(folder, "out"), Path(folder, "err")
-        typed = list(map(str, arguments))
-        settings = typed, cwd or Path.cwd(), os.environ | (env or {}), outputs
-        process = _CONTEXT.Process(target=_run, args=settings)
-        process.start()
-        process.join(280)
-        process.kill()
-        run = CompletedProcess(typed, process.exitcode, *(p.read_text("utf-8") for p in outputs))
-    assert run.returncode == status, run.stderr[-3000:]
-    return run
+_PYTHON, _VARIABLES = sys.executable, dict(os.environ)  # before any test has changed them
+_FORKING = Path(__file__).with_name("forking_python.py")
 
 
-def _run(arguments, cwd, env, outputs):
-    for number, path in enumerate(outputs, 1):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
-    assert "guji_ner" not in sys.modules
-    os.chdir(cwd)
-    os.environ.clear()
-    os.environ.update(env)
-    if "HF_MODULES_CACHE" in env:
-        dynamic_module_utils.HF_MODULES_CACHE = env["HF_MODULES_CACHE"]
-        # The path is that of the test's own process, which may have loaded remote code elsewhere.
-        sys.path[:] = [each for each in sys.path if not Path(each, "transformers_modules").is_dir()]
-    gc.freeze()  # or the collector would walk, and so copy, all that the imports made
-    flag, program, *rest = arguments
-    sys.argv = [flag, *rest]
-    if flag == "-m":
-        runpy.run_module(program, run_name="__main__", alter_sys=True)
-    else:
-        exec(program, {"__name__": "__main__"})
+@cache
+def warm_interpreter(modules=WITH_TRANSFORMERS):
+    """The path of the executable. Its server lives as long as this process."""
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    address, executable = Path(folder.name, "socket"), Path(folder.name, "python")
+    client = shlex.join([_PYTHON, "-ISB", str(_FORKING), "ask", str(address)])
+    executable.write_text(f'#!/bin/sh\nexec {client} "$@"\n')
+    executable.chmod(0o700)
+    command = _PYTHON, "-P", _FORKING, "serve", address, executable, *modules
+    server = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=_VARIABLES
+    )
+    atexit.register(server.communicate)
+    assert server.stdout.readline() == b"ready\n"
+    return str(executable)

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import SAMPLE, python, triples, write
+from helpers import SAMPLE, triples, warm_python, write
 from huggingface_hub import ModelCard
 
 import guji_ner
@@ -16,7 +16,7 @@ def names(documents):
 
 
 def test_it_is_the_default_of_the_command(tmp_path):
-    found = python("-m", "guji_ner", "tag", "--text", "蘇軾謫黃州", cwd=tmp_path)
+    found = warm_python("-m", "guji_ner", "tag", "--text", "蘇軾謫黃州", cwd=tmp_path)
     assert triples(json.loads(found.stdout)["spans"]) == [(0, 2, "NR"), (3, 5, "NS")]
 
 

@@ -2,10 +2,19 @@ import json
 
 import pytest
 import torch
-from helpers import NAMES, RECORDS, ROOT, SAMPLE, WITHOUT_PACKAGE, flags, triples, write
+from helpers import (
+    NAMES,
+    RECORDS,
+    ROOT,
+    SAMPLE,
+    WITHOUT_PACKAGE,
+    flags,
+    triples,
+    warm_python,
+    write,
+)
 from safetensors.torch import load_file
 from transformers import pipeline
-from warm_process import warm_python
 
 from guji_ner import Document, RobertaForBMESTagging, read, score, tag, train
 from guji_ner.characters import CharacterIds

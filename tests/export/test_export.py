@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, cache_as_revision, triples, write
+from helpers import RECORDS, ROOT, WITHOUT_PACKAGE, cache_as_revision, triples, warm_python, write
 from huggingface_hub.constants import HF_HUB_CACHE
 from transformers import pipeline
-from warm_process import warm_python
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
 from guji_ner.export.onnx import export
@@ -63,6 +62,7 @@ def test_its_card_and_files_are_fit_to_publish(exported):
     assert "model-index" not in card  # those scores are not this copy's
 
 
+@pytest.mark.usefixtures("without_tracing")
 def test_the_base_models_terms_are_those_of_the_model_exported(trained, cli, tmp_path):
     source = shutil.copytree(trained, tmp_path / "source")
     write(source / "LICENSE-base-model.md", "Share alike.")

@@ -2,18 +2,28 @@ import ast
 import json
 import re
 import shutil
+import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, WITHOUT_PACKAGE, python, triples, write
+from helpers import ROOT, WITHOUT_PACKAGE, triples, warm_python, write
 from huggingface_hub import HfApi, ModelCard
 from loopback_hub import REPO, TOKEN, serve
 from transformers import AutoConfig, pipeline
+from warm_process import TORCH_ALONE, warm_interpreter
 
 import guji_ner
 from guji_ner.hub import upload
 from guji_ner.hub.card import EXAMPLE, TrainingRecord, build_card
+
+against_the_hub = partial(warm_python, imported=TORCH_ALONE)  # the Hub's client is yet to be set up
+
+
+@pytest.fixture(autouse=True)
+def quick_check_before_upload(monkeypatch):
+    monkeypatch.setattr(sys, "executable", warm_interpreter())
 
 
 def snippet(card):
@@ -71,8 +81,8 @@ def test_the_bundled_model_is_published_whole(tmp_path):
     script += f"print(pipeline('ner', {REPO!r}, trust_remote_code=True)({EXAMPLE!r}))"
     with serve() as hub:
         env = pointed_at(hub, tmp_path)
-        python("-m", "guji_ner", "push", "bundled", REPO, cwd=tmp_path, env=env)
-        found = ast.literal_eval(python("-c", script, cwd=tmp_path, env=env).stdout)
+        against_the_hub("-m", "guji_ner", "push", "bundled", REPO, cwd=tmp_path, env=env)
+        found = ast.literal_eval(against_the_hub("-c", script, cwd=tmp_path, env=env).stdout)
     assert triples(found) == triples(guji_ner.load()(EXAMPLE))
     assert ModelCard(hub.files["README.md"].decode()).data.license == "cc-by-sa-4.0"
     assert b"Attribution-ShareAlike" in hub.files["LICENSE.md"]
@@ -94,12 +104,12 @@ def test_a_card_without_a_licence_goes_with_the_inherited_one(cli, cluttered, mo
 def test_push_then_load_by_name_without_the_package(cluttered, trained, ner, tmp_path):
     with serve() as hub:
         env = pointed_at(hub, tmp_path)
-        python(ROOT / "push_to_hub.py", cluttered, REPO, "--private", env=env)
+        against_the_hub(ROOT / "push_to_hub.py", cluttered, REPO, "--private", env=env)
         assert (hub.commits, hub.private) == (1, True)
         assert set(hub.files) == {path.name for path in trained.iterdir()}
         assert not any(str(trained.parent).encode() in content for content in hub.files.values())
         script = WITHOUT_PACKAGE + snippet(hub.files["README.md"].decode())
-        found = ast.literal_eval(python("-c", script, cwd=tmp_path, env=env).stdout)
+        found = ast.literal_eval(against_the_hub("-c", script, cwd=tmp_path, env=env).stdout)
     assert found == [pytest.approx(entity, abs=1e-5) for entity in ner(EXAMPLE)]
 
 

@@ -5,9 +5,8 @@ import shutil
 
 import pytest
 import torch
-from helpers import SAMPLE, write
+from helpers import SAMPLE, warm_python, write
 from huggingface_hub import ModelCard
-from warm_process import warm_python
 
 import guji_ner
 from guji_ner import RobertaForBMESTagging, RobertaForBMESTaggingConfig, character_tokenizer
@@ -91,6 +90,7 @@ def test_the_cards_example_suits_the_types(trained, tmp_path, types, word):
     assert widget["text"] in card.text
 
 
+@pytest.mark.usefixtures("without_tracing")
 def test_an_export_keeps_the_licence_of_a_model_that_a_script_saved(cli, trained, tmp_path):
     base = shutil.copytree(trained, tmp_path / "base")
     write(base / "README.md", f"---\nlicense: {SHARE_ALIKE}\n---\n# Base\n")

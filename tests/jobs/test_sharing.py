@@ -3,8 +3,8 @@
 import signal
 
 import pytest
-from helpers import RECORDS, in_two_processes, write
-from warm_process import warm_python
+from helpers import RECORDS, in_two_processes, warm_python, write
+from warm_process import WITH_TRANSFORMERS
 
 # Killed for good as the Nth of its output files is about to get its name.
 KILLED = """
@@ -56,7 +56,10 @@ def test_two_processes_write_what_one_does(cli, trained, books, tmp_path, name, 
         write(books / "bad.txt", b"\xff")
     cli(*command, tmp_path / "one" / name, status=status)
     program = ["-m", "guji_ner"] if status else [write(tmp_path / "a.py", REPORTING_ITS_GROUP)]
-    shared = in_two_processes(*program, *command, tmp_path / "two" / name, status=status)
+    # Whether the group is freed depends on the order of imports, so that run has made none.
+    imported = WITH_TRANSFORMERS if status else ("torch",)
+    output = tmp_path / "two" / name
+    shared = in_two_processes(*program, *command, output, status=status, imported=imported)
     assert contents(tmp_path / "two") == contents(tmp_path / "one") != {}
     assert shared.stderr.count(f"{books}/shelf") == 5
     # The group's threads, if still at work when Python shuts down, abort a process that succeeded.

@@ -15,9 +15,11 @@ TEXT_BOX = Path(__file__).with_name("text_box.js").read_text("utf-8")
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
-    names = os.environ.get("CHROME", "chromium"), "chromium-browser", "google-chrome"
+    # The headless shell is Chromium without its own interface, and runs these tests far sooner.
+    first = os.environ.get("CHROME", "chromium-headless-shell")
+    names = first, "chromium", "chromium-browser", "google-chrome"
     program = next(filter(None, map(shutil.which, names)), None)
     if not program and not os.environ.get("CI"):
         pytest.skip("needs Chromium on the PATH, or named by CHROME")

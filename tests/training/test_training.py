@@ -13,10 +13,10 @@ from helpers import (
     columns,
     flags,
     in_two_processes,
+    warm_python,
     write,
 )
 from safetensors.torch import load_file
-from warm_process import warm_python
 
 from guji_ner import GujiNerError, RobertaForBMESTagging, train
 from guji_ner.evaluation.scores import figures
