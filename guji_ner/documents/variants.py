@@ -118,18 +118,23 @@ def _traditional_less_simplified(text: str) -> int:
 def folding_table(characters: Iterable[str]) -> dict[str, str]:
     """What `folded` does to every form of these characters, for a page to search without us."""
     wanted = set(map(folded, characters))
+    return {form: common for form, common in _all_foldings().items() if common in wanted}
+
+
+@cache
+def _all_foldings() -> dict[str, str]:
     changed = sorted(set().union(*map(_table, ("NFKC", _OLD, "s2t", *_TO_COMMON))))
-    table = {form: folded(form) for form in changed}
-    return {form: common for form, common in table.items() if common != form and common in wanted}
+    return {form: common for form in changed if (common := folded(form)) != form}
 
 
-def _forms(character: str, spellings: Iterable[str], scripts: Iterable[str]) -> list[str]:
+@cache
+def _forms(character: str, spellings: tuple[str, ...], scripts: tuple[str, ...]) -> tuple[str, ...]:
     """The nearest first. Only one step changes the script: 髮 is 发, but not therefore 發."""
     forms = [character]
-    for step in ["NFKC"], spellings, scripts, _REGIONAL:
+    for step in ("NFKC",), spellings, scripts, _REGIONAL:
         forms += [_table(name).get(form, form) for form in forms for name in step]
         forms = list(dict.fromkeys(forms))
-    return forms
+    return tuple(forms)
 
 
 class Folding(NamedTuple):
@@ -146,13 +151,13 @@ def plan_folding(vocabulary: Container[str], counts: Counter[str]) -> Folding:
         towards: sum(n for character, n in counts.items() if character in _table(away))
         for towards, away in (("s2t", "t2s"), ("t2s", "s2t"))
     }
-    scripts = [s for s, n in evidence.items() if n > _SCRIPT_SHARE * sum(evidence.values())]
+    scripts = tuple(s for s, n in evidence.items() if n > _SCRIPT_SHARE * sum(evidence.values()))
     # Japanese spellings reuse classical characters, as 弁 for 辨, so they serve only unknown ones.
     unknown = (_OLD, *_REGIONAL, "jp2t"), tuple(evidence)
     others = _MARKS | {second: first for first, second in _MARKS.items()}
 
     def rank(character: str) -> int:
-        return (character in vocabulary) * (1 + bool(counts[character]))
+        return (character in vocabulary) * (1 + bool(counts.get(character)))
 
     folds = {}
     changed = (_table(name) for name in ("NFKC", *unknown[0], *unknown[1]))

@@ -5,6 +5,7 @@ of a constant or a function. They import in one direction only.
 """
 
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:const|function|async function) (\w+))", re.MULTILINE)
 
 
+@cache
 def script() -> str:
     """Each module runs in a function of its own, after those that it imports."""
     paths = sorted(Path(__file__).with_name("script").glob("*.js"))

@@ -6,9 +6,11 @@ import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from html import escape
 from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..documents.edition import NOTE
 from ..documents.inline import Wrap, marked_up
@@ -16,6 +18,9 @@ from ..documents.marks import Span
 from .bundling import script
 from .colours import PALETTE, colours, for_dark_ground
 from .section import Section
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _HERE = Path(__file__).parent
 _MOST_PLAIN_MARKS = 20_000  # more would slow the opening of the page for all who do run its script
@@ -32,16 +37,11 @@ def render(
 
     `attachment` is markup for the very end, where it does not delay the script.
     """
-    from jinja2 import Environment, FileSystemLoader  # only here, since it is slow to load
-
-    environment = Environment(
-        loader=FileSystemLoader(_HERE / "markup"), autoescape=True, keep_trailing_newline=True
-    )
     code = script()
     data = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     colour_of = colours(span.label for span in entities)
     plain_marks = entities[:_MOST_PLAIN_MARKS]
-    return environment.get_template("page.html.jinja").render(
+    return _template().render(
         title=_title([Path(section.file) for section in sections[:3]]),
         style=(_HERE / "page.css").read_text("utf-8"),
         palette=[(colour, for_dark_ground(colour)) for colour in PALETTE],
@@ -53,6 +53,16 @@ def render(
         # The page's security policy lets only this script run, whatever the text holds.
         script_hash=base64.b64encode(hashlib.sha256(code.encode()).digest()).decode(),
     )
+
+
+@cache
+def _template() -> "Template":
+    from jinja2 import Environment, FileSystemLoader  # only here, since it is slow to load
+
+    environment = Environment(
+        loader=FileSystemLoader(_HERE / "markup"), autoescape=True, keep_trailing_newline=True
+    )
+    return environment.get_template("page.html.jinja")
 
 
 def _title(files: Sequence[Path]) -> str:

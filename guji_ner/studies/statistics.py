@@ -1,6 +1,7 @@
 """Bootstrap intervals and the paired test."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,8 @@ def bootstrap(rows: Sequence[Row], score: str = "strict") -> Estimate:
     return Estimate(float(np.mean([row[key_of(score, "f1")] for row in rows])), draws)
 
 
-def _resampled(count: int, seed: int) -> NDArray[np.int64]:
+@lru_cache(maxsize=8)  # every cell of a dataset takes the same draws
+def _resampled(count: int, seed: int) -> NDArray[np.float64]:
     """How often each of `count` items is taken in each draw."""
-    return np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), size=DRAWS)
+    generator = np.random.default_rng(seed)
+    return generator.multinomial(count, np.full(count, 1 / count), size=DRAWS).astype(float)
