@@ -108,6 +108,6 @@ def serve():
         )
         # `private` is None while there is no repository.
         hub.refuses = None  # a part of the paths that it refuses
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
         yield hub
         hub.shutdown()

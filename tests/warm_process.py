@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 WITH_TRANSFORMERS = "transformers.pipelines", "transformers.trainer"
-TORCH_ALONE = "torch._dynamo", "torch.distributed.tensor"
+TORCH_ALONE = "torch._dynamo", "torch.distributed.tensor", "scipy.optimize"
 """For a process that needs another transformers, or variables that the Hub's client reads once."""
 
 _PYTHON, _VARIABLES = sys.executable, dict(os.environ)  # before any test has changed them

@@ -68,7 +68,7 @@ def test_the_metric_on_seqeval_agrees_with_the_command(rows):
 
 
 def test_the_metric_takes_bioes_and_refuses_what_it_cannot_score():
-    metric = EntityMetric()
+    metric = EntityMetric(experiment_id="refused")  # a refusal leaves its cache file locked
     metric.add(prediction=["B-NR", "I-NR", "E-NR"], reference=["B-NR", "M-NR", "E-NR"])
     assert metric.compute()["f1"] == 1.0
     with pytest.raises(GujiNerError, match="2 tags for 1 references"):
