@@ -57,7 +57,6 @@ class BMESPreTrainedModel(PreTrainedModel):
     base_model_prefix = "encoder"
     supports_gradient_checkpointing = True
     _supports_sdpa = True
-    _keep_in_fp32_modules_strict = ["crf"]
     _no_split_modules = ["CRF", "LSTM", "Lexicon", "Companion"]
 
     config: RobertaForBMESTaggingConfig

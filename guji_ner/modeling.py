@@ -76,6 +76,7 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
         self.lexicon = Lexicon(width, **config.lexicon) if config.lexicon else None
         if config.exported:
             self.encoder = ExportedEncoder()
+            self.base_model_prefix = ""  # or transformers 4.57 would miss the encoder's weights
         else:
             self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
         self.dropout = nn.Dropout(config.classifier_dropout)
@@ -91,6 +92,8 @@ class RobertaForBMESTagging(BMESPreTrainedModel):
         if config.companion:
             self.companion = Companion(len(config.tags), **config.companion)
         self.crf = CRF(len(config.tags)) if config.use_crf else None
+        # transformers 4.57 refuses to name here a module that the model lacks.
+        self._keep_in_fp32_modules_strict = ["crf"] if config.use_crf else []
         self.post_init()
 
     def forward(

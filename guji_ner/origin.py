@@ -128,3 +128,11 @@ def write_as_changed(folder: Path, origins: Sequence[Origin], types: Sequence[st
         terms=f"\nThe terms in [{BASE_TERMS}]({BASE_TERMS}) apply to it.\n" if terms else "",
     )
     card.write_text(point_example_at(text, folder.as_posix()), "utf-8")
+
+
+def name_common_class(folder: Path) -> None:
+    """transformers 5 saves a tokenizer under the name of a class that transformers 4 lacks."""
+    path = folder / "tokenizer_config.json"
+    config = json.loads(path.read_text("utf-8"))
+    config |= {"tokenizer_class": "PreTrainedTokenizerFast", "split_special_tokens": True}
+    path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", "utf-8")

@@ -1,6 +1,7 @@
 """The token-classification pipeline for BMES models: transformers' conventions around `Tagger`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from pathlib import Path
 from typing import Any
 
 from torch.utils.data import Dataset
@@ -9,6 +10,7 @@ from transformers import Pipeline, PreTrainedTokenizerBase, PreTrainedTokenizerF
 from .characters import CharacterIds
 from .configuration import check_decoding
 from .constraints import NameList, Names, chosen_types
+from .origin import name_common_class
 from .tagging import Entity, Tagger, check_threshold
 from .tagging_model import TaggingModel
 
@@ -84,6 +86,11 @@ class BMESTaggingPipeline(Pipeline):
         if isinstance(inputs, Iterator) or not isinstance(inputs, Sized):
             return results
         return _SizedResults(results, len(inputs)) if isinstance(inputs, Dataset) else list(results)
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """A whole model, which loads under transformers 4.57 too."""
+        super().save_pretrained(save_directory, *args, **kwargs)
+        name_common_class(Path(save_directory))
 
     def tagger(self, **kwargs: Any) -> Tagger:
         """What does the work of a call with these arguments."""

@@ -23,6 +23,7 @@ from transformers import pipeline
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer, train
 from guji_ner.cli.main import main
+from guji_ner.export.onnx import export
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -61,6 +62,13 @@ def trained(tmp_path_factory, backbone):
 @pytest.fixture(scope="session")
 def ner(trained):
     return pipeline("token-classification", model=str(trained), device="cpu")
+
+
+@pytest.fixture(scope="session")
+def exported(trained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exported") / "int8"
+    export(str(trained), folder, int8=True, overwrite=False)
+    return folder
 
 
 @pytest.fixture

@@ -5,8 +5,11 @@ import os
 import shutil
 
 import pytest
-from helpers import ROOT, WITHOUT_PACKAGE, warm_python
+import torch
+from helpers import ROOT, WITHOUT_PACKAGE, triples, warm_python
 from warm_process import TORCH_ALONE, WITH_TRANSFORMERS
+
+import guji_ner
 
 TEXT = "元豐三年，蘇軾謫黃州。"
 FORMS = """
@@ -38,6 +41,9 @@ except TypeError:
 REMOTE = WITHOUT_PACKAGE + "trust = {'trust_remote_code': True}"
 INSTALLED = "from guji_ner import RobertaForBMESTagging; trust = {}"
 OLD_TRANSFORMERS = os.environ.get("GUJI_NER_TRANSFORMERS_4")
+needs_old_transformers = pytest.mark.skipif(
+    not OLD_TRANSFORMERS, reason="`make test` installs transformers 4.57 for this"
+)
 
 
 @pytest.fixture
@@ -69,6 +75,28 @@ def test_a_saved_pipeline_is_a_whole_model(check, ner, tmp_path):
     check(REMOTE, "no task", tmp_path / "again")
 
 
-@pytest.mark.skipif(not OLD_TRANSFORMERS, reason="`make test` installs transformers 4.57 for this")
+@needs_old_transformers
 def test_under_transformers_4(check):
     assert check(REMOTE, "alias", PYTHONPATH=str(ROOT / OLD_TRANSFORMERS)).startswith("4.57")
+
+
+@needs_old_transformers
+def test_however_a_model_is_saved_it_tags_alike_under_transformers_4(backbone, exported, tmp_path):
+    guji_ner.load().save_pretrained(tmp_path / "bundled")
+    torch.manual_seed(0)
+    for name, head in {"softmax": {"use_crf": False}, "bilstm": {"use_bilstm": True}}.items():
+        model = guji_ner.RobertaForBMESTagging.from_encoder_pretrained(backbone, ["NR"], **head)
+        model.save_pretrained(tmp_path / name)
+        guji_ner.character_tokenizer(backbone).save_pretrained(tmp_path / name)
+    folders = [*tmp_path.iterdir(), exported]
+    script = WITHOUT_PACKAGE + (
+        "import json, transformers\n"
+        "options = {'trust_remote_code': True, 'device': 'cpu'}\n"
+        "pipes = [transformers.pipeline('ner', folder, **options) for folder in sys.argv[2:]]\n"
+        "print(json.dumps([pipe(sys.argv[1]) for pipe in pipes]))"
+    )
+    env = {"PYTHONPATH": str(ROOT / OLD_TRANSFORMERS), "HF_MODULES_CACHE": str(tmp_path / "code")}
+    run = warm_python("-c", script, TEXT, *folders, env=env, imported=TORCH_ALONE)
+    expected = [triples(guji_ner.load(folder, device="cpu")(TEXT)) for folder in folders]
+    assert list(map(triples, json.loads(run.stdout))) == expected
+    assert all(expected)

@@ -1,6 +1,5 @@
 """A tokenizer that gives one id for each position, built from a backbone's vocabulary."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -12,9 +11,18 @@ from transformers import AutoTokenizer, PreTrainedTokenizerBase, PreTrainedToken
 
 from ..characters import SKIPPED
 from ..errors import GujiNerError
-from ..origin import located
+from ..origin import located, name_common_class
 
 _ROLES = ("unk_token", "pad_token", "cls_token", "sep_token", "mask_token")
+
+
+class _CharacterTokenizer(PreTrainedTokenizerFast):
+    """It is saved as `save_tokenizer` would, also by a Trainer or a script of the user's."""
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        files = super().save_pretrained(save_directory, *args, **kwargs)
+        name_common_class(Path(save_directory))
+        return files
 
 
 def character_tokenizer(backbone: str | os.PathLike[str], **where: Any) -> PreTrainedTokenizerFast:
@@ -60,7 +68,7 @@ def _one_id_each(
         special_tokens=[(first, vocabulary[first]), (last, vocabulary[last])],
     )
     backend.decoder = decoders.Fuse()
-    return PreTrainedTokenizerFast(
+    return _CharacterTokenizer(
         tokenizer_object=backend,
         model_max_length=max_length,
         model_input_names=["input_ids", "attention_mask"],
@@ -97,11 +105,3 @@ def save_tokenizer(tokenizer: PreTrainedTokenizerFast, folder: Path) -> None:
     """Save under the one class name that transformers 4 and 5 both know."""
     tokenizer.save_pretrained(folder)
     name_common_class(folder)
-
-
-def name_common_class(folder: Path) -> None:
-    """transformers 5 saves a tokenizer under the name of a class that transformers 4 lacks."""
-    path = folder / "tokenizer_config.json"
-    config = json.loads(path.read_text("utf-8"))
-    config |= {"tokenizer_class": "PreTrainedTokenizerFast", "split_special_tokens": True}
-    path.write_text(json.dumps(config, indent=2, ensure_ascii=False) + "\n", "utf-8")

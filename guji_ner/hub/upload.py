@@ -26,11 +26,11 @@ from ..origin import (
     TOKENIZER,
     license_in,
     located,
+    name_common_class,
     point_example_at,
     public_name,
 )
 from .card import EXAMPLE
-from .tokenizer import name_common_class
 
 logger = logging.getLogger(__name__)
 

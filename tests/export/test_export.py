@@ -11,20 +11,12 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from transformers import pipeline
 
 from guji_ner import RobertaForBMESTagging, character_tokenizer
-from guji_ner.export.onnx import export
 from guji_ner.export.quantisation import even_out
 from guji_ner.hub.upload import files_to_publish
 from guji_ner.training.vocabulary import fit_vocabulary
 
 TEXTS = [record["text"] for record in RECORDS]
 EXPECTED = [triples(record["spans"]) for record in RECORDS]
-
-
-@pytest.fixture(scope="module")
-def exported(trained, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported") / "int8"
-    export(str(trained), folder, int8=True, overwrite=False)
-    return folder
 
 
 def test_int8_finds_the_same_entities_by_every_route(exported, cli, tmp_path):
