@@ -52,7 +52,7 @@ def read_rows(path: Path) -> list[Row]:
             raise GujiNerError(f"{path}:{number}: not a study's result; remove this line") from None
         if newer:
             raise GujiNerError(f"{path}:{number}: written by a later guji-ner; upgrade it")
-        if row["format_version"] == 1:
+        if row["format_version"] == 1 and "setup" in row:  # the benchmarks' rows have none
             row["setup"] = _UNSTATED_IN_VERSION_1 | row["setup"]
         rows.append(row)
     return rows

@@ -1,4 +1,4 @@
-"""The stock baseline of benchmarks/, against which the default recipe is judged."""
+"""The scripts of benchmarks/ that give the figures of docs/results.md."""
 
 import runpy
 
@@ -20,3 +20,8 @@ def test_what_the_stock_model_learns_reaches_the_scores(backbone, tmp_path):
     model = baseline["with_our_decoding"](stock, ["NR", "NS", "T"])
     tagger = Tagger(model, CharacterIds(guji_ner.character_tokenizer(backbone)))
     assert guji_ner.score(corpus, tag_documents(corpus, tagger))["f1"] > 0.95
+
+
+def test_the_report_on_recipes_follows_from_their_results():
+    recipe = runpy.run_path(ROOT / "benchmarks" / "recipe.py")
+    assert recipe["report"]() == (recipe["RESULTS"] / "recipe.md").read_text("utf-8")
