@@ -1,7 +1,8 @@
 """Processor time of each command and Python function, on a sentence, a chapter and a history.
 
-    python benchmarks/commands.py CHAPTER HISTORY [--against FOLDER]
+    python benchmarks/commands.py CHAPTER HISTORY [--against FOLDER] [--skip-models]
 
+`train` and `distill` make one pass over the text, with the bundled model and its entities.
 FOLDER holds another release's `guji_ner`, whose commands are timed just before ours. Each side
 works on the files that it wrote itself from the same entities.
 """
@@ -12,6 +13,7 @@ import logging
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from costs import cost_of
@@ -53,6 +55,8 @@ def functions(text: Path, folder: Path) -> Timings:
     tagged = timed("tag", guji_ner.tag, timed("read", guji_ner.read, text))
     assert isinstance(tagged, list)
     guji_ner.write(tagged, folder / "tagged.jsonl")
+    timed("punctuate", guji_ner.punctuate, guji_ner.read(text))
+    timed("tag_files", partial(guji_ner.tag_files, output=folder / "files.jsonl"), text)
     resolved = timed("resolve", guji_ner.resolve, tagged)
     for ending in WRITTEN:
         timed(f"write {ending}", guji_ner.write, resolved, folder / f"python.{ending}")
@@ -76,6 +80,9 @@ def commands(text: Path, tagged: Path, folder: Path, package: Path | None, model
         yield from timed("tag", text, "--output", folder / "1.jsonl")
         yield from timed("tag --resolve", text, "--resolve", "--output", folder / "2.jsonl")
         yield from timed("punctuate", text, "--output", folder / "3.txt")
+        once = "--num_train_epochs=1", "--dev-fraction=0", "--overwrite", "--output", folder / "new"
+        yield from timed("train", "--train", tagged, "--backbone", "bundled", *once)
+        yield from timed("distill", "bundled", "--raw", text, *once)
     yield from timed("resolve", tagged, "--output", resolved)
     for ending in WRITTEN:
         yield from timed(f"convert to {ending}", resolved, "--output", folder / f"out.{ending}")
@@ -86,11 +93,17 @@ def commands(text: Path, tagged: Path, folder: Path, package: Path | None, model
     yield from timed("check", tagged)
 
 
+def publishing(folder: Path) -> Timings:
+    """The commands that read no text."""
+    yield "export --int8", cost_of("export", "bundled", "--int8", "--output", folder / "8").seconds
+    yield "push --dry-run", cost_of("push", "bundled", "someone/model", "--dry-run").seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("texts", nargs="+", type=Path)
     parser.add_argument("--against", type=Path)
-    parser.add_argument("--skip-tagging", action="store_true", help="among the commands")
+    parser.add_argument("--skip-models", action="store_true", help="the commands that need one")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     guji_ner.resolve(guji_ner.tag(SENTENCE))
@@ -106,13 +119,16 @@ def main() -> None:
                 commands(text, tagged, theirs, options.against, False) if options.against else ()
             )
             earlier = dict(other)
-            for name, seconds in commands(text, tagged, ours, None, not options.skip_tagging):
+            for name, seconds in commands(text, tagged, ours, None, not options.skip_models):
                 then = earlier.get(name)
                 beside = [f"{then:.2f}", f"{seconds / then:.2f}"] if then else ["", ""]
                 rows.append([name, f"{seconds:.2f}", *beside])
             size = sum(map(len, passage_texts(guji_ner.read(text))))
             headings = [f"{text.name}, {size:,} characters", "Seconds", "Other release", "Ratio"]
             print(table(headings, rows), end="\n\n", flush=True)
+        if not options.skip_models:
+            rows = [[name, f"{seconds:.2f}"] for name, seconds in publishing(Path(scratch))]
+            print(table(["The bundled model", "Seconds"], rows))
 
 
 if __name__ == "__main__":
