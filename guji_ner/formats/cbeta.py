@@ -9,6 +9,11 @@ from ..documents.source import Source
 from .builder import EditionBuilder
 from .prints import GLYPH_SPELLING, NUMERAL, end_of_note, indented_headings
 
+KIND = "cbeta-2"
+FIRST_KIND = "cbeta"
+"""That of release 0.1, which passed over the lines that had lost their heads. What it stored is
+still read so, since the corrections of such a file count their offsets in that running text."""
+
 # The "App" version moves a line's unfinished phrase to the next, and counts it there as (02).
 _HEAD = r"""(?P<work>[A-Z]{1,2}\d{2,3}n[A-Za-z]?\d{3,4}[A-Za-z_]?p)
             (?P<page>[a-z\d]\d{3}[a-z])(?P<line>\d{2,3})(?:\((?P<moved>\d{1,3})\))?[ ]*[║‖]"""
@@ -42,16 +47,16 @@ def read(source: Source) -> list[Document]:
     return [edition_document(source.text, parse(source.text, source.name), source.name)]
 
 
-def parse(text: str, name: str) -> Edition:
+def parse(text: str, name: str, kind: str = KIND) -> Edition:
     """The running text. `name` begins any message."""
-    return _Reader(text, name).read()
+    return _Reader(text, name, kind).read()
 
 
 class _Reader:
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, kind: str) -> None:
         self._text = text
         self._name = name
-        self._builder = EditionBuilder("cbeta")
+        self._builder = EditionBuilder(kind)
         self._has_heads = bool(_ANY_HEAD.search(text))
         self._note_end = 0
         self._in_correction = False
@@ -63,12 +68,13 @@ class _Reader:
             for line in _LINE.finditer(self._text)
             if line["work"]
         )
+        needs_heads = self._has_heads and self._builder.edition.kind == FIRST_KIND
         for line in _LINE.finditer(self._text):
             content = line["text"]
             is_about_the_text = _CREDITS.match(content) or _COLLATION_NOTE.match(content)
             if line["work"]:
                 self._read_line(line, headings.get(line.start()))
-            elif content.strip() and not is_about_the_text:
+            elif content.strip() and not (is_about_the_text or needs_heads):
                 self._builder.edition.line = None  # it has lost its head, if others have one
                 self._read_line(line, None)
         return self._builder.finish()

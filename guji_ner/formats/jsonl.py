@@ -2,10 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..documents.document import Document
+from ..documents.edition import Edition
 from ..documents.passages import with_spans
 from ..documents.source import Source
 from ..documents.stored_decisions import span_record
@@ -17,8 +19,9 @@ from .jsonl_marks import mark_keys, read_span, take_marks, with_edits_noted
 logger = logging.getLogger(__name__)
 
 _EDITION = "edition_format"  # says how to find the running text in a record's text
-_EDITIONS = {
-    "cbeta": cbeta.parse,
+_EDITIONS: dict[str, Callable[[str, str], Edition]] = {
+    cbeta.KIND: cbeta.parse,
+    cbeta.FIRST_KIND: partial(cbeta.parse, kind=cbeta.FIRST_KIND),
     "kanripo": kanripo.parse,
     "tei": tei.parse,
     "wikitext": wikitext.parse,

@@ -207,3 +207,13 @@ def test_tei_keeps_the_paragraphs_that_only_a_prints_layout_showed(tmp_path):
     emended = guji_ner.read(write(path, path.read_text("utf-8").replace("六十", "六十三")))
     guji_ner.write(emended, tmp_path / "a.jsonl")
     assert openings(emended) == openings(guji_ner.read(tmp_path / "a.jsonl")) == ["王丘"]
+
+
+def test_release_0_1s_corrections_hold_in_a_cbeta_file_whose_headless_lines_it_passed_over():
+    folder = ROOT / "tests/corrections/version-1/cbeta"
+    stored = guji_ner.read(folder / "corrected.jsonl")
+    applied = guji_ner.correct(guji_ner.read(folder / "tagged.jsonl"), folder / "saved.json")
+    for (document,) in stored, applied:
+        names = {span.extra["word"]: (span.label, span.identity) for span in document.spans}
+        assert (names["明皇帝"], names["洛陽"]) == (("NR", "漢明帝"), ("NG", None))
+        assert names.keys().isdisjoint({"秦景", "愔", "摩騰"})
