@@ -15,6 +15,8 @@ from torch.overrides import TorchFunctionMode
 
 # oneDNN compiles a kernel for each new shape, which a smaller batch would not repay.
 _LEAST_POSITIONS = 512
+# It also keeps them all, at about half a megabyte each, so the number of rows is rounded up.
+_ROWS_AT_A_STEP = 32
 
 
 def quickest_linear(positions: int, device: torch.device) -> AbstractContextManager[object]:
@@ -44,10 +46,18 @@ class _LinearInOneDnn(TorchFunctionMode):
     ) -> Any:
         # `types` holds the subclasses of Tensor among the arguments, such as quantised weights.
         if function is linear and not types and not kwargs and all(map(_is_plain, args)):
-            inputs, weight, bias = (*args, None)[:3]
-            # This is the operation that torch.compile itself uses. "none" is the activation.
-            return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+            return _linear_in_onednn(*args)
         return function(*args, **(kwargs or {}))
+
+
+def _linear_in_onednn(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    rows = inputs.flatten(0, -2)
+    count = len(rows)
+    if missing := -count % _ROWS_AT_A_STEP:
+        rows = torch.cat([rows, rows.new_zeros(missing, rows.size(1))])
+    # This is the operation that torch.compile itself uses. "none" is the activation.
+    outputs = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+    return outputs[:count].unflatten(0, inputs.shape[:-1])
 
 
 def _is_plain(argument: Tensor | None) -> bool:

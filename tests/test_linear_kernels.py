@@ -46,3 +46,12 @@ def test_another_precision_is_left_to_torch(ner, trained):
         entities, used = tagged(ner, CHAPTER)
     assert entities
     assert not used
+
+
+def test_batches_of_many_shapes_share_a_few_kernels(ner):
+    """oneDNN keeps each kernel, so a long corpus would otherwise fill a gigabyte with them."""
+    with torch.profiler.profile(record_shapes=True) as profiler:
+        for length in range(51, 61):
+            ner(["之" * length] * 10)
+    rows = {event.input_shapes[0][0] for event in profiler.events() if event.name == ONEDNN}
+    assert rows == {544, 576, 608, 640}
