@@ -82,7 +82,8 @@ def commands(text: Path, tagged: Path, folder: Path, package: Path | None, model
         yield from timed("punctuate", text, "--output", folder / "3.txt")
         once = "--num_train_epochs=1", "--dev-fraction=0", "--overwrite", "--output", folder / "new"
         yield from timed("train", "--train", tagged, "--backbone", "bundled", *once)
-        yield from timed("distill", "bundled", "--raw", text, *once)
+        if text.stat().st_size > len(SENTENCE.encode()):  # which is too short for a student
+            yield from timed("distill", "bundled", "--raw", text, *once)
     yield from timed("resolve", tagged, "--output", resolved)
     for ending in WRITTEN:
         yield from timed(f"convert to {ending}", resolved, "--output", folder / f"out.{ending}")
