@@ -14,7 +14,7 @@ from torch.nn.functional import linear
 from torch.overrides import TorchFunctionMode
 
 # oneDNN compiles a kernel for each new shape, which a smaller batch would not repay.
-_LEAST_POSITIONS = 512
+_LEAST_POSITIONS = 128
 # It also keeps them all, at about half a megabyte each, so the number of rows is rounded up.
 _ROWS_AT_A_STEP = 32
 
