@@ -31,12 +31,13 @@ def tag_documents(
 
 def progress_bar(doing: str, characters: int, shown: bool) -> tqdm:
     """It appears only if the work takes a while."""
+    is_terminal = sys.stderr is not None and sys.stderr.isatty()  # pythonw has no stderr
     return tqdm(
         total=characters,
         desc=doing,
         unit="char",
         delay=2,
-        mininterval=0.1 if sys.stderr.isatty() else 5,  # a job's log keeps every redrawing
+        mininterval=0.1 if is_terminal else 5,  # a job's log keeps every redrawing
         leave=False,
         disable=not shown,
     )

@@ -87,6 +87,12 @@ def test_a_bare_reign_name_from_another_age_is_taken_for_plain_words(text, expec
     assert years(text) == expected
 
 
+@pytest.mark.parametrize(("words", "is_plain"), [("建元", True), ("建元中", False)])
+def test_jianyuan_is_no_verb_before_a_part_of_its_reign(words, is_plain):
+    _, basis = values("basis", resolved(f"<至大四年>，言<{words}>之事。"), "T")
+    assert ("plain words" in basis) == is_plain
+
+
 def test_a_new_life_does_not_go_on_in_the_last_ones_reign():
     text = (
         "[王甲]，字[子先]，{杭州}人。<嘉靖八年>進士。\n[李乙]，字[仲和]，{蘇州}人。<十四年>進士。"
