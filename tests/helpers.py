@@ -156,16 +156,15 @@ def with_companion(backbone, tokenizer, trained):
     return model.eval()
 
 
-def in_two_processes(*arguments, status=0, imported=WITH_TRANSFORMERS):
+def in_two_processes(*arguments, status=0, start=warm_python):
     """`accelerate launch`, on this machine's CPU."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    return warm_python(
+    return start(
         *("-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", 2),
         *("--main_process_ip", "127.0.0.1", "--main_process_port", port),
         *arguments,
         status=status,
-        imported=imported,
         env={"CUDA_VISIBLE_DEVICES": ""},
     )

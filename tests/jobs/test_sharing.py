@@ -3,8 +3,7 @@
 import signal
 
 import pytest
-from helpers import RECORDS, in_two_processes, warm_python, write
-from warm_process import WITH_TRANSFORMERS
+from helpers import RECORDS, in_two_processes, python, warm_python, write
 
 # Killed for good as the Nth of its output files is about to get its name.
 KILLED = """
@@ -56,10 +55,10 @@ def test_two_processes_write_what_one_does(cli, trained, books, tmp_path, name, 
         write(books / "bad.txt", b"\xff")
     cli(*command, tmp_path / "one" / name, status=status)
     program = ["-m", "guji_ner"] if status else [write(tmp_path / "a.py", REPORTING_ITS_GROUP)]
-    # Whether the group is freed depends on the order of imports, so that run has made none.
-    imported = WITH_TRANSFORMERS if status else ("torch",)
+    # The check of the group needs Python's real order of imports, and its real shutting down.
+    start = warm_python if status else python
     output = tmp_path / "two" / name
-    shared = in_two_processes(*program, *command, output, status=status, imported=imported)
+    shared = in_two_processes(*program, *command, output, status=status, start=start)
     assert contents(tmp_path / "two") == contents(tmp_path / "one") != {}
     assert shared.stderr.count(f"{books}/shelf") == 5
     # The group's threads, if still at work when Python shuts down, abort a process that succeeded.
