@@ -36,8 +36,10 @@ _WIDTHS = {
     "forms": 28,
     "file": 20,
     "first_file": 20,
+    "office": 24,
+    "value": 24,
+    "reference": 22,
 }
-_WIDTHS |= {"office": 24, "value": 24, "reference": 22}
 
 
 def write(documents: Iterable[Document]) -> bytes:

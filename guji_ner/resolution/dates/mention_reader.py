@@ -32,7 +32,7 @@ _AFTER_CITED = pattern(
 )
 _BEFORE_DATE_OF_DEATH = pattern("[卒薨崩終殂歿沒死逝寂化享壽]")
 _PROCLAIMING = pattern("(?:改元|改年|建元|年號|號)[為曰]?$")
-_PART_OF_A_REIGN = pattern("[初中末間]年?$")
+_ENDS_IN_A_TIME = pattern("[初中末間]年?$")
 _STATE_ALONE = pattern("(?:^|[以於于至及自到逮迄暨迨洎時在即當]).$")
 _HISTORY = range(625_000, 2_817_000)  # days, from about 3000 BC to AD 3000
 _OWNER_LENGTH = 8
@@ -117,7 +117,7 @@ class MentionReader:
             phrase.year and f"{phrase.reign}之" in words
         )
         is_bare = words.removesuffix("年") == phrase.reign  # 大有年 is a great harvest
-        is_placed = phrase.year or _PART_OF_A_REIGN.search(words)
+        is_placed = phrase.year or _ENDS_IN_A_TIME.search(words)
         is_a_verb = bool(_PROCLAIMING.match(phrase.reign)) and not is_placed  # 建元丁丑
         has_owner = any(m.is_vouched_for for sense in mention.senses for m in sense.reigns or ())
         mention.may_be_words = (is_bare or is_a_verb) and not (has_owner or mention.is_doubtful)
